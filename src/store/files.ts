@@ -1,0 +1,40 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+export function makePrivateDir(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Replaces the file whole or not at all. A file that can be rebuilt need not wait for the disk. */
+export function writePrivate(path: string, content: string, { durable = true } = {}): void {
+  makePrivateDir(dirname(path));
+  writeFileAtomic.sync(path, content, { mode: 0o600, fsync: durable });
+}
+
+/** The file's text without a byte-order mark, or undefined if there is no such file. */
+export function readText(path: string): string | undefined {
+  return unlessMissing(() => new TextDecoder().decode(readFileSync(path)));
+}
+
+export function listDir(path: string): string[] {
+  return unlessMissing(() => readdirSync(path)) ?? [];
+}
+
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** For files that are caches or another program's: missing and damaged both mean "not known". */
+export function peekJson<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8')) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}

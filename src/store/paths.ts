@@ -1,0 +1,34 @@
+import { isAbsolute, join, resolve } from 'node:path';
+
+/** Ledgers, the flight log and the state of running clients. */
+export function stateDir(): string {
+  return ownFolder('XDG_STATE_HOME', '.local/state');
+}
+
+export function configDir(): string {
+  return ownFolder('XDG_CONFIG_HOME', '.config');
+}
+
+export function claudeConfigDir(): string {
+  return process.env.CLAUDE_CONFIG_DIR || join(home(), '.claude');
+}
+
+export function conversationDir(session: string): string {
+  if (!/^\w[\w-]{0,127}$/.test(session)) throw new Error(`${JSON.stringify(session)} is not a conversation id.`);
+  return join(stateDir(), 'conversations', session);
+}
+
+export function clientsDir(): string {
+  return join(stateDir(), 'clients');
+}
+
+function ownFolder(variable: string, underHome: string): string {
+  if (process.env.TIDEMARK_HOME) return resolve(process.env.TIDEMARK_HOME);
+  const base = process.env[variable] ?? '';
+  // The XDG specification says to ignore a relative value.
+  return join(isAbsolute(base) ? base : join(home(), underHome), 'tidemark');
+}
+
+function home(): string {
+  return process.getBuiltinModule('node:os').homedir();
+}

@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+
+/** A pid is reused; a pid with its start time is not. */
+export type ProcessId = { pid: number; started: string };
+
+export type ProcessFacts = ProcessId & {
+  parent: number;
+  suspended: boolean;
+  /** Its group is the one that gets its terminal's input. */
+  foreground: boolean;
+  /** Device number of its controlling terminal on Linux, the device's name on macOS. */
+  terminal: string;
+};
+
+export function identify(pid: number): ProcessId | undefined {
+  const facts = inspectProcess(pid);
+  return facts && { pid, started: facts.started };
+}
+
+export function isRunning(id: ProcessId | undefined): boolean {
+  return id !== undefined && inspectProcess(id.pid)?.started === id.started;
+}
+
+/** Undefined once the process has exited, even if nobody has reaped it. */
+export function inspectProcess(pid: number): ProcessFacts | undefined {
+  let fields: string[];
+  try {
+    fields = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
+  } catch {
+    return undefined;
+  }
+  const [state = 'Z', parent, group, terminal = '', foregroundGroup, ...started] = fields;
+  if (/^[ZX]/.test(state)) return undefined;
+  const suspended = /^T/i.test(state);
+  return {
+    pid,
+    started: started.join(' '),
+    parent: Number(parent),
+    suspended,
+    foreground: group === foregroundGroup,
+    terminal,
+  };
+}
+
+function fromProc(pid: number): string[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  // The name in brackets may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return [0, 1, 2, 4, 5, 19].map((index) => fields[index] ?? '');
+}
+
+function fromPs(pid: number): string[] {
+  const args = ['-o', 'state=,ppid=,pgid=,tty=,tpgid=,lstart=', '-p', `${pid}`];
+  const { execFileSync } = process.getBuiltinModule('node:child_process');
+  return execFileSync('/bin/ps', args, { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' } })
+    .trim()
+    .split(/\s+/);
+}

@@ -1,0 +1,27 @@
+import { expect, onTestFailed, onTestFinished } from 'vitest';
+import { Stage, type StageOptions } from '../../src/rehearsal/stage.ts';
+import { pinnedClaude } from '../clients/index.mjs';
+
+export const RELEASES = ['current', 'oldest'];
+
+/** A stage on a pinned client that closes with the test, and fails it if the client tried to leave the machine. */
+export async function testStage({ release, ...options }: Partial<StageOptions> & { release?: string } = {}) {
+  const stage = await Stage.create({ claude: pinnedClaude(release), ...options });
+  let evidence = '';
+  onTestFailed(() => console.error(evidence));
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') evidence = await describeStage(stage);
+    await stage.close();
+    expect(stage.model.refusedHosts).toEqual([]);
+  });
+  return stage;
+}
+
+async function describeStage(stage: Stage) {
+  const panes = (await stage.tmux('list-panes', '-a', '-F', '#{pane_id}').catch(() => '')).match(/%\d+/g) ?? [];
+  const screens = await Promise.all(panes.map((pane) => stage.screen(pane)));
+  const state = `${stage.home}/.local/state/tidemark`;
+  const logs = await stage.exec('sh', ['-c', 'tail -n 40 "$0"/clients/*/*.jsonl "$0"/*.log | cut -c 1-260', state]);
+  const requests = stage.model.requests.map(({ kind, latest }) => `${kind}: ${JSON.stringify(latest.slice(-160))}`);
+  return [...screens.map((screen) => screen.replace(/\n{2,}/g, '\n')), logs.stdout, ...requests].join('\n');
+}
