@@ -1,13 +1,15 @@
 // Node 20 starts CommonJS faster than ESM, and esbuild splits only ESM. So: split as ESM, then convert each piece.
 // A dynamic import in the source stays lazy, which keeps heavy libraries off the hooks' start-up.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build, transform } from 'esbuild';
 
 process.chdir(join(import.meta.dirname, '..'));
 
 const { outputFiles, metafile } = await build({
-  entryPoints: ['src/*/main.ts'],
+  entryPoints: readdirSync('src')
+    .map((folder) => `src/${folder}/main.ts`)
+    .filter(existsSync),
   outbase: 'src',
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
