@@ -9,6 +9,10 @@ export function configDir(): string {
   return ownFolder('XDG_CONFIG_HOME', '.config');
 }
 
+export function userConfigPath(): string {
+  return join(configDir(), 'config.json');
+}
+
 export function claudeConfigDir(): string {
   return process.env.CLAUDE_CONFIG_DIR || join(home(), '.claude');
 }

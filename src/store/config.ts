@@ -1,0 +1,112 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { Checked } from './config-file.ts';
+import type { ConfigValues } from './config-schema.ts';
+import { AT_FORM, MODES, parseAt, parseChoice, VIAS } from './config-values.ts';
+import { peekJson, readText, unlessMissing, writePrivate } from './files.ts';
+import { stateDir, userConfigPath } from './paths.ts';
+import { version } from './version.ts';
+
+export type { At, Mode, Via } from './config-values.ts';
+
+const DEFAULTS = { mode: 'nudge', via: 'compact', retentionDays: 30 } satisfies ConfigValues;
+
+export type Config = ConfigValues & Required<Pick<ConfigValues, keyof typeof DEFAULTS>>;
+
+/** Anyone can write a repository, so its config may set only these, and never so that Tidemark does more. */
+const PROJECT_MAY_SET: { [Key in keyof Config]?: (value: Config[Key], current: Config) => boolean } = {
+  mode: (mode, current) => MODES.indexOf(mode) <= MODES.indexOf(current.mode),
+  via: (via, current) => via === 'compact' || via === current.via,
+  at: () => true,
+  contextWindow: () => true,
+};
+
+/** These carry the flags of `tidemark run` to the hooks and the MCP server. */
+const VARIABLES = [
+  ['mode', 'TIDEMARK_MODE', (text: string): unknown => parseChoice(MODES, text), MODES.join(', ')],
+  ['via', 'TIDEMARK_VIA', (text: string): unknown => parseChoice(VIAS, text), VIAS.join(', ')],
+  ['at', 'TIDEMARK_AT', parseAt, AT_FORM],
+] as const;
+
+const MAX_FILE_BYTES = 1_000_000;
+
+export type Explained = {
+  config: Config;
+  /** For each key that is set: `default`, a file's path or a variable's name. */
+  sources: Record<string, string>;
+  problems: { message: string; inProject: boolean }[];
+};
+
+/** Never throws: a wrong value gives way to the last good one. */
+export async function loadConfig(project: string): Promise<Config> {
+  return (await explainConfig(project)).config;
+}
+
+export async function explainConfig(project: string, env = process.env): Promise<Explained> {
+  const explained: Explained = { config: { ...DEFAULTS }, sources: {}, problems: [] };
+  const apply = (source: string, { values, problems }: Checked, inProject = false): void => {
+    Object.assign(explained.config, values);
+    for (const key of Object.keys(values)) explained.sources[key] = source;
+    explained.problems.push(...problems.map((message) => ({ message, inProject })));
+  };
+
+  apply('default', { values: { ...DEFAULTS, mode: env.TIDEMARK_RUN ? 'auto' : DEFAULTS.mode }, problems: [] });
+  apply(userConfigPath(), await readConfigFile(userConfigPath()));
+  const projectFile = findProjectConfig(resolve(project));
+  if (projectFile) apply(projectFile, restrict(await readConfigFile(projectFile), explained.config, projectFile), true);
+  for (const [key, variable, parse, accepts] of VARIABLES) {
+    const text = env[variable];
+    if (!text) continue;
+    const value = parse(text);
+    const problems = value ? [] : [`${variable} is ${JSON.stringify(text)}. It takes ${accepts}.`];
+    apply(variable, { values: value ? { [key]: value } : {}, problems });
+  }
+  return explained;
+}
+
+/** The nearest one, up to the top of the repository. */
+function findProjectConfig(folder: string): string | undefined {
+  const path = join(folder, '.tidemark.json');
+  if (existsSync(path)) return path;
+  return existsSync(join(folder, '.git')) || dirname(folder) === folder
+    ? undefined
+    : findProjectConfig(dirname(folder));
+}
+
+function restrict({ values, problems }: Checked, current: Config, path: string): Checked {
+  const allowed: Checked = { values: {}, problems: [...problems] };
+  for (const [key, value] of Object.entries(values)) {
+    if (PROJECT_MAY_SET[key as keyof Config]?.(value as never, current))
+      Object.assign(allowed.values, { [key]: value });
+    else
+      allowed.problems.push(
+        `${path}: "${key}" is ignored, as a repository may not set it so. Use ${userConfigPath()}.`,
+      );
+  }
+  return allowed;
+}
+
+type Remembered = Checked & { format: 1; version: string; text: string };
+
+/** The verdict on each file is remembered, which spares hooks the validator and keeps the last good values. */
+async function readConfigFile(path: string): Promise<Checked> {
+  const memory = join(stateDir(), 'checked-configs', path);
+  let lastGood: ConfigValues = {};
+  let checked: Checked | undefined;
+  try {
+    const stats = unlessMissing(() => statSync(path));
+    if (!stats) return { values: {}, problems: [] };
+    const last = peekJson<Remembered>(memory);
+    if (last?.format === 1) lastGood = last.values;
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error('it must be a file of at most 1 MB');
+    const text = readText(path) ?? '';
+    if (last?.version === version && last.text === text && last.values && last.problems) return last;
+
+    checked = (await import('./config-file.ts')).checkConfig(text, path);
+    if (checked.problems.length > 0) checked.values = { ...lastGood, ...checked.values };
+    writePrivate(memory, JSON.stringify({ format: 1, version, text, ...checked }), { durable: false });
+    return checked;
+  } catch (error) {
+    return checked ?? { values: { ...lastGood }, problems: [`${path} cannot be read: ${(error as Error).message}.`] };
+  }
+}
