@@ -1,0 +1,55 @@
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** 950, 2.9k, 167k, 1.25M */
+export function formatTokens(tokens: number): string {
+  if (tokens < 999.5) return `${Math.round(tokens)}`;
+  if (tokens < 9_950) return `${Number((tokens / 1_000).toFixed(1))}k`;
+  if (tokens < 999_500) return `${Math.round(tokens / 1_000)}k`;
+  return `${Number((tokens / 1_000_000).toPrecision(3))}M`;
+}
+
+/** 420ms, 12s, 3m 5s, 2h 10m, 3d 4h */
+export function formatDuration(ms: number): string {
+  if (ms < 999.5) return `${Math.max(0, Math.round(ms))}ms`;
+  const rounded = Math.round(ms / 1_000) * 1_000;
+  if (rounded < MINUTE_MS) return `${rounded / 1_000}s`;
+  if (rounded < HOUR_MS) return twoUnits(rounded, [MINUTE_MS, 'm'], [1_000, 's']);
+  if (rounded < DAY_MS) return twoUnits(rounded, [HOUR_MS, 'h'], [MINUTE_MS, 'm']);
+  return twoUnits(rounded, [DAY_MS, 'd'], [HOUR_MS, 'h']);
+}
+
+/** "just now", "5 minutes ago", "2 days ago" */
+export function formatAge(ms: number): string {
+  if (ms < MINUTE_MS) return 'just now';
+  if (ms < 2 * HOUR_MS) return `${plural(Math.floor(ms / MINUTE_MS), 'minute')} ago`;
+  if (ms < 2 * DAY_MS) return `${plural(Math.floor(ms / HOUR_MS), 'hour')} ago`;
+  return `${plural(Math.floor(ms / DAY_MS), 'day')} ago`;
+}
+
+/** 2026-02-03 04:26, in local time. Intl would add 20 ms to a command's start. */
+export function formatTime(at: string | number): string {
+  const date = new Date(at);
+  const two = (part: number): string => `${part}`.padStart(2, '0');
+  const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+  return `${day} ${two(date.getHours())}:${two(date.getMinutes())}`;
+}
+
+export function formatPercent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+/** 1 file, 1,200 files */
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+export function formatCount(count: number): string {
+  return `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+function twoUnits(ms: number, [largeMs, large]: [number, string], [smallMs, small]: [number, string]): string {
+  const rest = Math.floor((ms % largeMs) / smallMs);
+  return `${Math.floor(ms / largeMs)}${large}${rest ? ` ${rest}${small}` : ''}`;
+}

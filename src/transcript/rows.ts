@@ -1,0 +1,98 @@
+import { type Line, type LineOptions, readLines, readLinesBackward } from './lines.ts';
+
+/** One line of a transcript. Claude Code documents none of this, so any field may be absent. */
+export type Row = {
+  type?: string;
+  subtype?: string;
+  uuid?: string;
+  parentUuid?: string | null;
+  timestamp?: string;
+  sessionId?: string;
+  cwd?: string;
+  version?: string;
+  gitBranch?: string;
+  /** A subagent's row. */
+  isSidechain?: boolean;
+  /** A user row that the client wrote. */
+  isMeta?: boolean;
+  isCompactSummary?: boolean;
+  isApiErrorMessage?: boolean;
+  message?: { id?: string; role?: string; model?: string; content?: string | Block[]; usage?: Usage };
+  content?: unknown;
+  toolUseResult?: unknown;
+  attachment?: { type?: string; [field: string]: unknown };
+  /** What the model was shown for an attachment. */
+  rendered?: unknown;
+  compactMetadata?: { trigger?: string; preTokens?: number; postTokens?: number; durationMs?: number };
+  commandOutcome?: { kind?: string };
+  [field: string]: unknown;
+};
+
+export type Block = {
+  /** text, thinking, tool_use, tool_result, image and others. */
+  type?: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  input?: Record<string, unknown>;
+  tool_use_id?: string;
+  content?: string | Block[];
+  is_error?: boolean;
+};
+
+export type Usage = {
+  input_tokens?: number;
+  cache_creation_input_tokens?: number;
+  cache_read_input_tokens?: number;
+  output_tokens?: number;
+  iterations?: (Usage & { type?: string; model?: string })[];
+};
+
+export type PlacedRow = { row: Row; start: number; end: number };
+
+export const BOUNDARY_NEEDLE = '"compact_boundary"';
+
+/** Skips damaged, oversized and half-written lines. Subagents' rows and repeated rows are the caller's to skip. */
+export function readRows(path: string, options?: LineOptions): Generator<PlacedRow> {
+  return parseAll(readLines(path, options));
+}
+
+export function readRowsBackward(path: string, options?: LineOptions): Generator<PlacedRow> {
+  return parseAll(readLinesBackward(path, options));
+}
+
+/** A last line without its newline counts if it parses: no part of a JSON object is itself one. */
+export function parseRow(line: Line): Row | undefined {
+  if (line.oversized) return undefined;
+  try {
+    // A byte-order mark counts as white space here, but not to JSON.parse.
+    const text = line.bytes.toString().trimStart();
+    return text.startsWith('{') ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A compaction of the main conversation. */
+export function isBoundary(row: Row): boolean {
+  return row.type === 'system' && row.subtype === 'compact_boundary' && !row.isSidechain;
+}
+
+/** The content of a message or a tool result, with plain text as one text block. */
+export function blocksOf(content: unknown): Block[] {
+  if (typeof content === 'string') return [{ type: 'text', text: content }];
+  return Array.isArray(content) ? content.filter((block) => typeof block === 'object' && block !== null) : [];
+}
+
+export function textOf(content: unknown): string {
+  return blocksOf(content)
+    .flatMap((block) => (block.type === 'text' && typeof block.text === 'string' ? block.text : []))
+    .join('\n');
+}
+
+function* parseAll(lines: Iterable<Line>): Generator<PlacedRow> {
+  for (const line of lines) {
+    const row = parseRow(line);
+    if (row) yield { row, start: line.start, end: line.end };
+  }
+}
