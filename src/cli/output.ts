@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+import { printable } from '../text/safe.ts';
 
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
@@ -10,7 +10,7 @@ export function printJson(value: unknown): void {
 
 /** For whatever is not the command's result. The message may quote a file or an argument, so it is made inert. */
 export function warn(message: string): void {
-  process.stderr.write(`tidemark: ${stripVTControlCharacters(message).replace(/[^\P{Cc}\n]/gu, ' ')}\n`);
+  process.stderr.write(`tidemark: ${printable(message)}\n`);
 }
 
 /** For `addHelpText('after', …)`: each command line with what it does. */

@@ -15,10 +15,11 @@ import { dirname, join, relative } from 'node:path';
 import { listDir, makePrivateDir, unlessMissing } from '../store/files.ts';
 import { packageRoot } from '../store/package.ts';
 import { stateDir } from '../store/paths.ts';
+import { DAY_MS } from '../text/format.ts';
 
 const FOLDERS = ['.claude-plugin', 'hooks', 'skills', 'dist'];
 const MANIFESTS = ['.claude-plugin/plugin.json', 'hooks/hooks.json'];
-const KEEP_UNUSED_MS = 30 * 86_400_000;
+const KEEP_UNUSED_MS = 30 * DAY_MS;
 
 /**
  * Returns a copy of the plugin that never changes and names this very Node, so that neither an upgrade nor a

@@ -1,0 +1,72 @@
+import { isatty } from 'node:tty';
+import { attachCommand, runsInPane } from '../pane/session.ts';
+import { explainConfig } from '../store/config.ts';
+import { readIntent } from './claude-args.ts';
+import { type Ending, startInForeground } from './foreground.ts';
+import { type Plan, planLaunch } from './plan.ts';
+import { claudeBinary, findClaude, findTmux } from './requirements.ts';
+import { startClaude } from './start-claude.ts';
+
+export type LaunchOptions = { mode?: string; at?: string; via?: string; detach?: boolean; interactiveOnly?: boolean };
+
+type Voice = { print(result: string): void; warn(notice: string): void };
+
+/** Starts Claude Code supervised, wherever that is possible, and returns how this command should end. */
+export async function launch(claudeArgs: string[], options: LaunchOptions, voice: Voice): Promise<Ending> {
+  const { kind, hasPrompt } = readIntent(claudeArgs);
+  if (kind === 'other' || (options.interactiveOnly && kind !== 'interactive')) return runUnsupervised(claudeArgs);
+
+  const env = environmentFor(options, hasPrompt);
+  const [claude, tmux, inPane, { config, problems }] = await Promise.all([
+    findClaude(),
+    findTmux(),
+    runsInPane(),
+    explainConfig(process.cwd(), env),
+  ]);
+  const onTerminal = kind === 'interactive' && isatty(1);
+  const wouldType = onTerminal && (config.mode === 'auto' || config.mode === 'ask');
+  const ownMistake = problems.find(({ inProject }) => !inProject)?.message;
+  const obstacle = claude.problem ?? ownMistake ?? (wouldType || options.detach ? tmux.problem : undefined);
+  if (obstacle) throw new Error(obstacle);
+
+  const plan = planLaunch(claudeArgs, env);
+  plan.notices.push(...problems.map(({ message }) => message));
+  if (options.detach || (onTerminal && isatty(0) && !inPane && !tmux.problem)) {
+    return runInNewSession(plan, options.detach === true, voice);
+  }
+  if (wouldType && !inPane) plan.notices.push('Piped input cannot follow into tmux, so Tidemark will only nudge.');
+  plan.notices.forEach(voice.warn);
+  return startClaude(plan).ended;
+}
+
+function environmentFor({ mode, at, via, detach }: LaunchOptions, hasPrompt: boolean): NodeJS.ProcessEnv {
+  const { env } = process;
+  return {
+    ...env,
+    TIDEMARK_RUN: '1',
+    TIDEMARK_MODE: mode ?? env.TIDEMARK_MODE,
+    TIDEMARK_AT: at ?? env.TIDEMARK_AT,
+    TIDEMARK_VIA: via ?? env.TIDEMARK_VIA,
+    TIDEMARK_UNATTENDED: detach || hasPrompt ? '1' : undefined,
+  };
+}
+
+function runUnsupervised(claudeArgs: string[]): Promise<Ending> {
+  return startInForeground(claudeBinary(), claudeArgs).ended.catch(async (error: Error) => {
+    throw new Error((await findClaude()).problem ?? error.message);
+  });
+}
+
+async function runInNewSession(plan: Plan, detach: boolean, { print, warn }: Voice): Promise<Ending> {
+  const { runAttached, runDetached } = await import('./new-session.ts');
+  const { session, outcome } = await (detach ? runDetached(plan) : runAttached(plan));
+  if (outcome) {
+    // The pane is gone, and with it an error or the line that says how to resume.
+    if (outcome.screen) (outcome.code === 0 ? process.stdout : process.stderr).write(`${outcome.screen}\n`);
+    return outcome;
+  }
+  if (detach) plan.notices.forEach(warn);
+  const fromPane = detach && Boolean(process.env.TMUX);
+  print(`Claude Code is running, supervised. To see it: ${attachCommand(session, { fromPane })}`);
+  return { code: 0, signal: null };
+}
