@@ -9,6 +9,8 @@ export const COMMANDS: Entry[] = [
   ['run', 'Start Claude Code supervised', () => import('./commands/run.ts')],
 
   // Looking back
+  ['log', 'List compactions, and how each went', () => import('./commands/log.ts')],
+  ['import', 'Record the compactions in existing transcripts', () => import('./commands/import.ts')],
 
   // The agent's tools, for when MCP is unavailable
 

@@ -1,6 +1,6 @@
 import { unlessMissing } from '../store/files.ts';
 import { type Line, readLinesBackward } from './lines.ts';
-import { BOUNDARY_NEEDLE, isBoundary, parseRow, type Row } from './rows.ts';
+import { BOUNDARY_NEEDLE, isBoundary, isLater, MAX_ANSWER_BYTES, parseRow, type Row } from './rows.ts';
 import { estimateTokens, requestSize, USAGE_NEEDLE } from './usage.ts';
 
 export type Occupancy = {
@@ -12,9 +12,7 @@ export type Occupancy = {
   version?: string;
 };
 
-/** No answer of the model's is longer. Longer lines hold images, or notes that the model never sees. */
-const MAX_ROW_BYTES = 2 * 1024 * 1024;
-/** A replay appends old rows with their old times, so the last usage is checked against this much before it. */
+/** The last usage may be a replay of an old one, so its time is checked against this much before it. */
 const REPLAY_BYTES = 256 * 1024;
 const ANCHOR_NEEDLES = [USAGE_NEEDLE, BOUNDARY_NEEDLE];
 const CONTEXT_NEEDLES = [...ANCHOR_NEEDLES, '"user"', '"rendered"'];
@@ -22,7 +20,7 @@ const CONTEXT_NEEDLES = [...ANCHOR_NEEDLES, '"user"', '"rendered"'];
 /** Undefined when it is not known: before the first answer, and between a compaction and the next answer. */
 export function readOccupancy(path: string): Occupancy | undefined {
   const { anchors, rows } = unlessMissing(() => readTail(path)) ?? { anchors: [], rows: [] };
-  const newest = anchors.reduce((best, row) => (best && !isAfter(row, best) ? best : row), anchors[0]);
+  const newest = anchors.reduce((best, row) => (best && !isLater(row, best) ? best : row), anchors[0]);
   const size = newest && requestSize(newest);
   if (!newest || !size) return undefined;
 
@@ -32,7 +30,7 @@ export function readOccupancy(path: string): Occupancy | undefined {
   let answerTokens = 0;
   let laterTokens = 0;
   for (const row of rows.slice(0, rows.indexOf(first) + 1)) {
-    if ((row.uuid && seen.has(row.uuid)) || (anchors[0] !== newest && isAfter(first, row))) continue;
+    if ((row.uuid && seen.has(row.uuid)) || (anchors[0] !== newest && isLater(first, row))) continue;
     seen.add(row.uuid);
     if (sameAnswer(row, newest)) answerTokens += estimateTokens(row);
     else if (row.type !== 'assistant') laterTokens += estimateTokens(row);
@@ -48,7 +46,7 @@ function readTail(path: string): { anchors: Row[]; rows: Row[] } {
   const rows: Row[] = [];
   let needles = CONTEXT_NEEDLES;
   let limit = 0;
-  for (const line of readLinesBackward(path, { maxBytes: MAX_ROW_BYTES })) {
+  for (const line of readLinesBackward(path, { maxBytes: MAX_ANSWER_BYTES })) {
     if (line.end < limit) break;
     if (!needles.some((needle) => line.bytes.includes(needle))) continue;
     const row = parseRow(line) ?? standIn(line);
@@ -73,8 +71,4 @@ function standIn(line: Line): Row | undefined {
 
 function sameAnswer(row: Row, other: Row): boolean {
   return row === other || (row.message?.id !== undefined && row.message.id === other.message?.id);
-}
-
-function isAfter(row: Row, other: Row): boolean {
-  return Date.parse(row.timestamp ?? '') > Date.parse(other.timestamp ?? '');
 }

@@ -24,6 +24,7 @@ export type Row = {
   /** What the model was shown for an attachment. */
   rendered?: unknown;
   compactMetadata?: { trigger?: string; preTokens?: number; postTokens?: number; durationMs?: number };
+  forkedFrom?: { sessionId?: string; messageUuid?: string };
   commandOutcome?: { kind?: string };
   [field: string]: unknown;
 };
@@ -51,6 +52,8 @@ export type Usage = {
 export type PlacedRow = { row: Row; start: number; end: number };
 
 export const BOUNDARY_NEEDLE = '"compact_boundary"';
+/** No answer of the model's is longer. Longer lines hold images, or notes that the model never sees. */
+export const MAX_ANSWER_BYTES = 2 * 1024 * 1024;
 
 /** Skips damaged, oversized and half-written lines. Subagents' rows and repeated rows are the caller's to skip. */
 export function readRows(path: string, options?: LineOptions): Generator<PlacedRow> {
@@ -71,6 +74,23 @@ export function parseRow(line: Line): Row | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Blank, or a JSON object. An oversized line is judged by its first character. */
+export function isWellFormed({ bytes, oversized }: Line): boolean {
+  // Decoding is the slow half of parsing, and JSON's syntax is the same in Latin-1.
+  const text = bytes.toString(bytes[0] === 0x7b ? 'latin1' : 'utf8').trimStart();
+  if (!text.startsWith('{')) return text === '';
+  try {
+    return oversized || Boolean(JSON.parse(text));
+  } catch {
+    return false;
+  }
+}
+
+/** False if either has no time. A replay appends old rows with their old times. */
+export function isLater(row: Row, other: Row): boolean {
+  return Date.parse(row.timestamp ?? '') > Date.parse(other.timestamp ?? '');
 }
 
 /** A compaction of the main conversation. */

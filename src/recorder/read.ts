@@ -1,0 +1,69 @@
+import { unlessMissing } from '../store/files.ts';
+import { readLines } from '../transcript/lines.ts';
+import { isWellFormed, parseRow } from '../transcript/rows.ts';
+import { type CompactionRecord, type FlightRecord, FORMAT, flightLogPath } from './records.ts';
+
+export type FlightLog = {
+  /** Oldest first, one per event. */
+  records: FlightRecord[];
+  damagedLines: number;
+  /** Offset after the last whole line. */
+  end: number;
+};
+
+const KINDS: unknown[] = ['compaction', 'handoff', 'wait', 'headroom'];
+
+export function readFlightLog(from = 0): FlightLog {
+  return unlessMissing(() => read(from)) ?? { records: [], damagedLines: 0, end: 0 };
+}
+
+export function compactionsIn(records: FlightRecord[]): CompactionRecord[] {
+  return records.filter((record) => record.kind === 'compaction');
+}
+
+export function byTime(a: { at: string }, b: { at: string }): number {
+  return a.at < b.at ? -1 : a.at > b.at ? 1 : 0;
+}
+
+function read(from: number): FlightLog {
+  const events = new Map<string, FlightRecord>();
+  let damagedLines = 0;
+  let end = from;
+  for (const line of readLines(flightLogPath(), { from })) {
+    const row = parseRow(line);
+    if (!line.torn) end = line.end;
+    if (Number(row?.format) > FORMAT) {
+      throw new Error(
+        `${flightLogPath()} has records of format ${row?.format}, from a newer Tidemark. Upgrade to read them.`,
+      );
+    }
+    if (isRecord(row)) {
+      const earlier = events.get(keyOf(row));
+      events.set(keyOf(row), earlier ? merge(earlier, row) : row);
+    } else if (row || !(line.torn || isWellFormed(line))) damagedLines++;
+  }
+  const records = [...events.values()].sort(byTime);
+  return { records, damagedLines, end };
+}
+
+function keyOf(record: FlightRecord): string {
+  if (record.kind === 'compaction') return record.id;
+  return `${record.kind} ${record.id} ${record.kind === 'wait' ? record.reason : ''}`;
+}
+
+/** Later fields win, except that an import only fills the gaps in what was seen live. A wait keeps its start. */
+function merge(earlier: FlightRecord, later: FlightRecord): FlightRecord {
+  if (earlier.kind !== 'compaction' || later.kind !== 'compaction') return later.kind === 'wait' ? earlier : later;
+  const [weak, strong] = later.imported && !earlier.imported ? [later, earlier] : [earlier, later];
+  return { ...weak, ...strong, imported: strong.imported };
+}
+
+function isRecord(row: Record<string, unknown> | undefined): row is FlightRecord {
+  return (
+    KINDS.includes(row?.kind) &&
+    typeof row?.id === 'string' &&
+    typeof row.at === 'string' &&
+    typeof row.session === 'string' &&
+    typeof row.project === 'string'
+  );
+}

@@ -1,0 +1,54 @@
+import { unlessMissing } from '../store/files.ts';
+import { clip } from '../text/clip.ts';
+import { findCompaction } from '../transcript/compactions.ts';
+import { appendRecords } from './append.ts';
+import type { CompactionRecord, HandoffRecord, HeadroomRecord, WaitRecord } from './records.ts';
+
+type Known = 'session' | 'project' | 'contextWindow' | 'settings' | 'ledger' | 'ledgerAgeMs' | 'ledgerHeld' | 'handoff';
+
+export type LandedCompaction = Pick<CompactionRecord, Known> & {
+  transcript: string;
+  boundaryUuid: string;
+  byTidemark: boolean;
+};
+
+/** `at` is milliseconds since the epoch, or an ISO time. */
+type Given<T> = Omit<T, 'kind' | 'at'> & { at: number | string };
+
+const MAX_NOTE_LENGTH = 400;
+
+/** May be called again for the same boundary as more becomes known: readers merge the records. */
+export function recordCompaction({ boundaryUuid, byTidemark, ledgerHeld, ...known }: LandedCompaction): void {
+  const found = unlessMissing(() => findCompaction(known.transcript, boundaryUuid));
+  // The client's own compaction can get in ahead of the one that Tidemark asked for.
+  const trigger = found?.trigger === 'auto' ? 'auto' : byTidemark ? 'tidemark' : 'manual';
+  appendRecords([
+    {
+      kind: 'compaction',
+      id: boundaryUuid,
+      ...found,
+      ...(trigger === 'tidemark' && { midTask: false, tool: undefined }),
+      ...known,
+      at: found?.at ?? new Date().toISOString(),
+      trigger,
+      ledgerHeld: ledgerHeld && { ...ledgerHeld, task: brief(ledgerHeld.task), next: brief(ledgerHeld.next) },
+    },
+  ]);
+}
+
+export function recordHandoff(handoff: Given<HandoffRecord>): void {
+  appendRecords([{ kind: 'handoff', ...handoff, at: new Date(handoff.at).toISOString() }]);
+}
+
+export function recordWait(wait: Given<WaitRecord>): void {
+  appendRecords([{ kind: 'wait', ...wait, at: new Date(wait.at).toISOString() }]);
+}
+
+/** Call it when a ceiling comes back with source `raised`, so that other conversations start from the raised one. */
+export function recordHeadroom(headroom: Omit<HeadroomRecord, 'kind' | 'id' | 'at'>): void {
+  appendRecords([{ kind: 'headroom', id: crypto.randomUUID(), at: new Date().toISOString(), ...headroom }]);
+}
+
+function brief(note: string | undefined): string | undefined {
+  return note && clip(note, MAX_NOTE_LENGTH);
+}

@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import { stateDir } from '../store/paths.ts';
+
+export const FORMAT = 1;
+
+export type LedgerSource = 'agent' | 'mechanical' | 'none';
+/** Already redacted. */
+export type LedgerHeld = { task?: string; next?: string; counts: Record<string, number> };
+export type HandoffResult = { id: string; waitedMs: number; tookMs?: number; outcome: string; reason?: string };
+
+/** `at` is an ISO time in UTC, so that text order is time order. */
+type Common = { id: string; at: string; session: string; project: string };
+
+/** The conditions under which a ceiling holds. An import cannot know the last two. */
+export type Conditions = { model?: string; version?: string; contextWindow?: number; settings?: string };
+
+export type CompactionRecord = Common &
+  Conditions & {
+    kind: 'compaction';
+    /** Read from a transcript afterwards, not seen as it happened. */
+    imported?: boolean;
+    transcript?: string;
+    /** Seen in a fork, which copied it from another conversation. */
+    forked?: boolean;
+    trigger: 'auto' | 'manual' | 'tidemark';
+    preTokens?: number;
+    postTokens?: number;
+    midTask?: boolean;
+    tool?: string;
+    ledger: LedgerSource;
+    ledgerAgeMs?: number;
+    ledgerHeld?: LedgerHeld;
+    handoff?: HandoffResult;
+  };
+
+/** A handoff that produced no compaction. */
+export type HandoffRecord = Common & {
+  kind: 'handoff';
+  via: 'compact' | 'clear';
+  outcome: 'cleared' | 'cancelled' | 'dropped' | 'failed';
+  reason?: string;
+  waitedMs: number;
+  tookMs?: number;
+};
+
+export type WaitRecord = Common & { kind: 'wait'; reason: string };
+
+/** Requests went on succeeding above the ceiling, up to `tokens`. */
+export type HeadroomRecord = Common & Conditions & { kind: 'headroom'; tokens: number };
+
+export type FlightRecord = CompactionRecord | HandoffRecord | WaitRecord | HeadroomRecord;
+
+export function flightLogPath(): string {
+  return join(stateDir(), 'flight.jsonl');
+}

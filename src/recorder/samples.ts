@@ -1,0 +1,67 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { peekJson, unlessMissing, writePrivate } from '../store/files.ts';
+import { stateDir } from '../store/paths.ts';
+import { hadLargeWindow, type Sample } from '../watermark/ceiling.ts';
+import { RECENT_SAMPLES } from '../watermark/floor.ts';
+import { byTime, readFlightLog } from './read.ts';
+import { type FlightRecord, FORMAT, flightLogPath } from './records.ts';
+
+type Kept = Sample & { id: string };
+/** The samples in the flight log up to `end`. `log` tells that file from one that has replaced it. */
+type Digest = { format: number; log: string; end: number; samples: Kept[] };
+
+let resident: Digest | undefined;
+
+/** The recent samples for `learnCeiling`. It costs one `stat` while the flight log is unchanged, else its new lines. */
+export function readCeilingSamples(): Sample[] {
+  const stats = unlessMissing(() => statSync(flightLogPath()));
+  if (!stats) return [];
+  const log = `${flightLogPath()} ${stats.ino} ${stats.birthtimeMs}`;
+  const fits = (digest?: Digest): digest is Digest =>
+    digest?.format === FORMAT && digest.log === log && digest.end <= stats.size && Array.isArray(digest.samples);
+  if (fits(resident) && resident.end === stats.size) return resident.samples;
+
+  const path = join(stateDir(), 'ceiling-samples.json');
+  const known = [peekJson<Digest>(path), resident].find(fits);
+  const { records, end } = readFlightLog(known?.end);
+  resident = { format: FORMAT, log, end, samples: keepRecent([...(known?.samples ?? []), ...samplesIn(records)]) };
+  if (end !== known?.end) writePrivate(path, JSON.stringify(resident), { durable: false });
+  return resident.samples;
+}
+
+export function samplesIn(records: FlightRecord[]): Kept[] {
+  const samples: Kept[] = [];
+  for (const record of records) {
+    if (record.kind !== 'headroom' && (record.kind !== 'compaction' || record.trigger !== 'auto')) continue;
+    const { id, at, model, version, contextWindow, settings } = record;
+    const [tokens, passed] = record.kind === 'headroom' ? [record.tokens, true] : [record.preTokens];
+    if (tokens) samples.push({ id, at, tokens, passed, model, version, contextWindow, settings });
+  }
+  return samples;
+}
+
+/** Samples with the same key were taken under the same conditions. */
+export function conditionsKey(sample: Sample): string {
+  return `${sample.model} ${sample.version} ${sample.settings ?? ''} ${hadLargeWindow(sample)}`;
+}
+
+function keepRecent(samples: Kept[]): Kept[] {
+  const byId = new Map<string, Kept>();
+  for (const sample of samples) {
+    // Only a live record knows the window and the settings.
+    const { contextWindow, settings } = byId.get(sample.id) ?? {};
+    byId.set(sample.id, {
+      ...sample,
+      contextWindow: sample.contextWindow ?? contextWindow,
+      settings: sample.settings ?? settings,
+    });
+  }
+  const counts = new Map<string, number>();
+  const isRecent = (sample: Kept): boolean => {
+    const key = `${conditionsKey(sample)} ${sample.passed}`;
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    return (counts.get(key) ?? 0) <= RECENT_SAMPLES;
+  };
+  return [...byId.values()].sort(byTime).reverse().filter(isRecent).reverse();
+}

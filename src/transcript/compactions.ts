@@ -1,0 +1,128 @@
+import { type Line, readLines } from './lines.ts';
+import {
+  BOUNDARY_NEEDLE,
+  blocksOf,
+  isBoundary,
+  isLater,
+  isWellFormed,
+  MAX_ANSWER_BYTES,
+  type PlacedRow,
+  parseRow,
+  type Row,
+  readRows,
+  readRowsBackward,
+} from './rows.ts';
+import { requestSize, USAGE_NEEDLE } from './usage.ts';
+
+/** What a transcript says of one compaction. What it does not say is left out. */
+export type Compaction = {
+  /** The boundary's uuid in the conversation where it happened, so the same in every fork and copy. */
+  id: string;
+  at?: string;
+  session?: string;
+  project?: string;
+  version?: string;
+  model?: string;
+  trigger: 'auto' | 'manual';
+  preTokens?: number;
+  postTokens?: number;
+  /** It fell between a tool call and the agent's next step. */
+  midTask?: boolean;
+  tool?: string;
+  /** Seen in a fork, which copied it from another conversation. */
+  forked?: true;
+};
+
+export type Scan = { compactions: Compaction[]; damagedLines: number };
+
+const PROGRESS_BYTES = 8 * 1024 * 1024;
+
+/** Searches from the end, where a compaction that has just landed is. */
+export function findCompaction(path: string, boundaryUuid: string): Compaction | undefined {
+  for (const placed of readRowsBackward(path, { needles: [BOUNDARY_NEEDLE], maxBytes: MAX_ANSWER_BYTES })) {
+    if (isBoundary(placed.row) && placed.row.uuid === boundaryUuid) return describe(path, placed);
+  }
+  return undefined;
+}
+
+/** Every compaction of the main conversation, in bounded memory. */
+export function scanCompactions(path: string, onProgress?: (offset: number) => void): Scan {
+  const scan: Scan = { compactions: [], damagedLines: 0 };
+  const needle = Buffer.from(BOUNDARY_NEEDLE);
+  let reported = 0;
+  for (const line of readLines(path, { maxBytes: MAX_ANSWER_BYTES })) {
+    if (!isWellFormed(line)) scan.damagedLines++;
+    else if (line.bytes.includes(needle)) scan.compactions.push(...compactionOn(path, line));
+    if (line.end - reported < PROGRESS_BYTES) continue;
+    reported = line.end;
+    onProgress?.(reported);
+  }
+  return scan;
+}
+
+function compactionOn(path: string, line: Line): Compaction[] {
+  const row = parseRow(line);
+  return row && isBoundary(row) ? [describe(path, { row, start: line.start, end: line.end })] : [];
+}
+
+function describe(path: string, { row, start, end }: PlacedRow): Compaction {
+  const { trigger, preTokens, postTokens } = row.compactMetadata ?? {};
+  const { answer, turnEnded } = lastAnswerBefore(path, start);
+  const model = text(answer?.message?.model);
+  // Older clients leave the size afterwards to the next request.
+  const next = model && count(postTokens) ? undefined : firstAnswerAfter(path, end, row);
+  const tool = blocksOf(answer?.message?.content).findLast((block) => block.type === 'tool_use')?.name;
+  const signalled = trigger !== 'auto' && /tidemark__ready$/.test(tool ?? '');
+  const midTask = answer && tool !== undefined && !turnEnded && !signalled;
+  const original = text(row.forkedFrom?.messageUuid);
+  const atMs = Date.parse(row.timestamp ?? '');
+  return {
+    id: original ?? text(row.uuid) ?? `${row.timestamp} ${preTokens}`,
+    at: Number.isNaN(atMs) ? undefined : new Date(atMs).toISOString(),
+    session: text(row.forkedFrom?.sessionId) ?? text(row.sessionId),
+    project: text(row.cwd),
+    version: text(row.version),
+    model: model ?? text(next?.message?.model),
+    trigger: trigger === 'auto' ? 'auto' : 'manual',
+    preTokens: count(preTokens) ?? (answer && requestSize(answer)?.inputTokens),
+    postTokens: count(postTokens) ?? (next && requestSize(next)?.inputTokens),
+    midTask,
+    tool: midTask ? text(tool) : undefined,
+    forked: original ? true : undefined,
+  };
+}
+
+function lastAnswerBefore(path: string, to: number): { answer?: Row; turnEnded: boolean } {
+  const needles = ['"assistant"', '"user"', '"turn_duration"', BOUNDARY_NEEDLE];
+  let turnEnded = false;
+  for (const { row } of readRowsBackward(path, { to, needles, maxBytes: MAX_ANSWER_BYTES, chunkBytes: 32_768 })) {
+    if (isBoundary(row)) break;
+    if (requestSize(row)) return { answer: row, turnEnded };
+    turnEnded ||= endsTurn(row);
+  }
+  return { turnEnded };
+}
+
+/** The client's own mark, or a message that is no tool's result: a prompt, a command or an interruption. */
+function endsTurn(row: Row): boolean {
+  if (row.isSidechain || row.isMeta) return false;
+  if (row.type !== 'user') return row.subtype === 'turn_duration';
+  return !blocksOf(row.message?.content).some((block) => block.type === 'tool_result');
+}
+
+function firstAnswerAfter(path: string, from: number, boundary: Row): Row | undefined {
+  const needles = [USAGE_NEEDLE, BOUNDARY_NEEDLE];
+  for (const { row } of readRows(path, { from, needles, maxBytes: MAX_ANSWER_BYTES, chunkBytes: 32_768 })) {
+    if (isBoundary(row)) break;
+    if (requestSize(row) && !isLater(boundary, row)) return row;
+  }
+  return undefined;
+}
+
+function text(value: unknown): string | undefined {
+  return typeof value === 'string' && value ? value.slice(0, 4096) : undefined;
+}
+
+function count(value: unknown): number | undefined {
+  return typeof value === 'number' && value > 0 && Number.isFinite(value) ? value : undefined;
+}
