@@ -14,6 +14,13 @@ export function clipStart(text: string, maxLength: number, mark = '…'): string
   return mark + text.slice(splitsPair(text, cut) ? cut + 1 : cut);
 }
 
+/** The same, keeping both ends. */
+export function clipMiddle(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  const start = clip(text, Math.ceil(maxLength / 2));
+  return start + clipStart(text, maxLength - start.length, '');
+}
+
 function splitsPair(text: string, index: number): boolean {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff;
 }

@@ -1,0 +1,110 @@
+import { statSync } from 'node:fs';
+import { sep } from 'node:path';
+import { clip, clipMiddle } from '../text/clip.ts';
+import { printable } from '../text/safe.ts';
+import { type Cursor, readHistory } from '../transcript/history.ts';
+import { liveStart, readStoredTasks, readSubagentEdits } from '../transcript/history-sources.ts';
+import { type Facts, isRequest, type KeptPrompt, learn, noFacts } from './facts.ts';
+import type { Conversation } from './fields.ts';
+import { makeReceipts } from './receipts.ts';
+import { redact, redactAll } from './redact.ts';
+import type { Ledgers } from './render.ts';
+import type { MechanicalLedger } from './stored.ts';
+import { changesSince, readWorktree } from './worktree.ts';
+
+/** How far before the live part to start, in a transcript that is seen for the first time. */
+const LOOK_BACK_BYTES = 8 * 1024 * 1024;
+const MAX_PROMPT_LENGTH = 20_000;
+const MAX_ERROR_LENGTH = 4_000;
+const RUN_TAIL_LENGTH = 160;
+const MAX_EARLIER_ITEMS = 200;
+const MAX_UNCOMMITTED = 500;
+
+/**
+ * The mechanical ledger at the end of a transcript, redacted. It carries on from the previous one, so only new rows are
+ * read. An empty `project` is taken from the transcript.
+ */
+export async function extractLedger(conversation: Conversation, previous: Ledgers = {}): Promise<MechanicalLedger> {
+  const savedAt = new Date().toISOString();
+  const { facts: raw, cursor } = readFacts(conversation, previous.mechanical);
+  const facts = await keep(raw);
+  const { session, transcript } = conversation;
+  const project = conversation.project || (facts.cwd ?? '');
+
+  const worktree = project ? readWorktree(project) : undefined;
+  worktree?.uncommitted.splice(MAX_UNCOMMITTED);
+  // A plan or a scratch file elsewhere does not outdate a check.
+  const edits = facts.edits.filter(({ path, applied }) => applied && path.startsWith(project + sep));
+  const verify = previous.agent?.fields.verify ?? [];
+  const receipts = makeReceipts(verify, { runs: facts.runs, edits }, (sinceMs) => changesSince(project, sinceMs));
+  return {
+    format: 1,
+    savedAt,
+    session,
+    transcript,
+    project,
+    cursor,
+    facts,
+    ...(await redactAll({ worktree, receipts })),
+  };
+}
+
+function readFacts(
+  { session, transcript }: Conversation,
+  previous?: MechanicalLedger,
+): { facts: Facts; cursor: Cursor } {
+  const facts = previous ? structuredClone(previous.facts) : noFacts();
+  const size = statSync(transcript, { throwIfNoEntry: false })?.size;
+  if (size === undefined) return { facts, cursor: { offset: 0, reread: 0 } };
+
+  const resumed = previous?.transcript === transcript && previous.cursor.offset <= size && previous.cursor;
+  const from = resumed ? resumed.offset : Math.max(0, liveStart(transcript) - LOOK_BACK_BYTES);
+  const cursor = resumed ? { ...resumed } : { offset: from, reread: from };
+  const skipsRows = !resumed && from > 0;
+  if (skipsRows) facts.firstRequest ??= readFirstRequest(transcript);
+  for (const event of readHistory(transcript, cursor)) learn(facts, event);
+
+  const subagentsSinceMs = Math.max(facts.compactedAtMs, resumed ? Date.parse(previous.savedAt) - 1_000 : 0);
+  for (const event of readSubagentEdits(transcript, subagentsSinceMs)) learn(facts, event);
+  for (const list of skipsRows ? readStoredTasks(session) : []) learn(facts, { ...list, atMs: 0, offset: size });
+  return { facts, cursor };
+}
+
+/** Reads on to the first reply, because a prompt that got none may have been taken back. */
+function readFirstRequest(transcript: string): KeptPrompt | undefined {
+  const opening = noFacts();
+  for (const event of readHistory(transcript)) {
+    if (event.kind === 'prompt' && isRequest(event.prompt)) learn(opening, event);
+    else if (event.kind !== 'place' && opening.firstRequest) break;
+  }
+  return opening.firstRequest;
+}
+
+/** Redacts before it shortens: half a secret would no longer be recognised. */
+async function keep({ runs, ...rest }: Facts): Promise<Facts> {
+  const recent = <Item extends { earlier?: boolean }>(items: Item[]): Item[] => [
+    ...items.filter(({ earlier }) => earlier).slice(-MAX_EARLIER_ITEMS),
+    ...items.filter(({ earlier }) => !earlier),
+  ];
+  // Colour codes go first, since they can split a secret from its name.
+  const failures = rest.failures.map((failure) => ({ ...failure, output: printable(failure.output) }));
+  const facts = await redactAll({ ...rest, failures, prompts: recent(rest.prompts), edits: recent(rest.edits) });
+  for (const prompt of [facts.firstRequest ?? [], facts.prompts].flat())
+    prompt.text = clip(prompt.text, MAX_PROMPT_LENGTH);
+  for (const failure of facts.failures) {
+    failure.subject = clip(failure.subject, MAX_ERROR_LENGTH);
+    failure.output = clipMiddle(failure.output, MAX_ERROR_LENGTH);
+  }
+  const keptRuns = [];
+  for (const run of runs) {
+    const lastLine = (await redact(lastLines(run.output))).trim().split('\n').at(-1) ?? '';
+    keptRuns.push({ ...run, command: await redact(run.command), output: clip(lastLine, RUN_TAIL_LENGTH) });
+  }
+  return { ...facts, runs: keptRuns };
+}
+
+/** The last line is enough, unless it may belong to a key that began above it. */
+function lastLines(output: string): string {
+  const text = output.trimEnd();
+  return printable(text.includes('PRIVATE KEY') ? text : text.slice(text.lastIndexOf('\n') + 1));
+}

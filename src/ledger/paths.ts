@@ -1,0 +1,26 @@
+import { basename, dirname, sep } from 'node:path';
+
+export function inProject(path: string, project: string): string {
+  return project && path.startsWith(project + sep) ? path.slice(project.length + 1) : path;
+}
+
+/** A line for each path. Where that would overflow the room, folders are written once: `src/{a.ts, b.ts}`. */
+export function pathLines(paths: string[], room: number): string[] {
+  const folders = new Map<string, string[]>();
+  for (const path of paths) folders.set(dirname(path), [...(folders.get(dirname(path)) ?? []), path]);
+  const groups = [...folders].flatMap(([folder, members]) =>
+    // Short lines, so that one folder is never too long to fit.
+    Array.from({ length: Math.ceil(members.length / 20) }, (_, index) => {
+      const lines = members.slice(index * 20, index * 20 + 20);
+      const folded = `${folder}/{${lines.map((path) => basename(path)).join(', ')}}`;
+      return { lines, folded, saving: lines.join('\n').length - folded.length };
+    }),
+  );
+  let excess = paths.join('\n').length - room;
+  for (const group of groups.toSorted((a, b) => b.saving - a.saving)) {
+    if (excess <= 0 || group.saving <= 0) break;
+    group.lines = [group.folded];
+    excess -= group.saving;
+  }
+  return groups.flatMap(({ lines }) => lines);
+}

@@ -1,0 +1,100 @@
+import { unlessMissing } from '../store/files.ts';
+import { readHistory } from '../transcript/history.ts';
+import { learn, noFacts } from './facts.ts';
+import { type Conversation, LIST_FIELDS } from './fields.ts';
+import { isHistory, type Ledgers, renderInjection } from './render.ts';
+import { ledgerPath, loadLedgers, loadPredecessors, writeReadable } from './store.ts';
+import { writeStored } from './stored.ts';
+
+export type Rehydration = {
+  text: string;
+  source: 'agent' | 'mechanical';
+  /** The agent's ledger had been delivered before, and went in as history. */
+  history: boolean;
+  ageMs: number;
+  /** For the flight recorder. */
+  held: { task?: string; next?: string; counts: Record<string, number> };
+};
+
+/**
+ * The text for a fresh context, or undefined if there is nothing to say. `from` is the conversation that this one
+ * continues after a /clear.
+ *
+ * Delivery sets no flag: a ledger is history once the main transcript shows a later compaction. So a subagent's
+ * compaction cannot consume it. That one fires the same hooks, and the text would go to the subagent, so the caller
+ * should skip events that carry `agent_id`.
+ */
+export async function rehydrate(
+  conversation: Conversation,
+  { from }: { from?: string } = {},
+): Promise<Rehydration | undefined> {
+  const { session } = conversation;
+  const adopts = from !== undefined && from !== session;
+  const ledgers = adopts ? await caughtUp(from) : await caughtUp(session, conversation);
+  const { agent, mechanical } = ledgers;
+  if (adopts) adopt(conversation, ledgers);
+
+  const nowMs = Date.now();
+  const text = renderInjection(ledgers, { nowMs, fullPath: ledgerPath(session) });
+  const savedAt = (agent ?? mechanical)?.savedAt;
+  if (!text || !savedAt) return undefined;
+  const held = { task: agent?.fields.task, next: agent?.fields.next, counts: countItems(ledgers) };
+  const ageMs = Math.max(0, nowMs - Date.parse(savedAt));
+  return { text, source: agent ? 'agent' : 'mechanical', history: isHistory(ledgers), ageMs, held };
+}
+
+/** PreCompact has normally done this. But it can fail, and the client writes its last rows a moment late. */
+async function caughtUp(session: string, given?: Conversation): Promise<Ledgers> {
+  const ledgers = loadLedgers(session);
+  const known = given ?? ledgers.mechanical ?? ledgers.agent;
+  if (!known || isCurrent(ledgers, known.transcript)) return ledgers;
+  try {
+    const { saveMechanicalLedger } = await import('./snapshot.ts');
+    await saveMechanicalLedger({ ...known, session });
+  } catch (error) {
+    // What was stored is still worth delivering.
+    if (!ledgers.agent && !ledgers.mechanical) throw error;
+  }
+  return loadLedgers(session);
+}
+
+function isCurrent({ agent, mechanical }: Ledgers, transcript: string): boolean {
+  if (mechanical?.transcript !== transcript || (agent && agent.savedAt > mechanical.savedAt)) return false;
+  const hasNews = unlessMissing(() => {
+    for (const event of readHistory(transcript, { ...mechanical.cursor })) {
+      const isRoutine = event.kind === 'call' ? event.outcome === 'ok' : ['place', 'reply'].includes(event.kind);
+      if (!isRoutine) return true;
+    }
+    return false;
+  });
+  return !hasNews;
+}
+
+/** To the new conversation, all that its predecessor knew lies before a compaction. */
+function adopt({ session, transcript, project }: Conversation, ledgers: Ledgers): void {
+  const { agent, mechanical } = ledgers;
+  const source = mechanical ?? agent;
+  if (!source || loadPredecessors(session).length > 0) return;
+  const facts = structuredClone(mechanical?.facts ?? noFacts());
+  learn(facts, { kind: 'compaction', atMs: Date.now(), offset: 0 });
+  for (const task of facts.tasks) task.inherited = true;
+  const own = { session, transcript, project, facts, cursor: { offset: 0, reread: 0 } };
+  const adopted = { ...(mechanical ?? { format: 1 as const, savedAt: source.savedAt, receipts: [] }), ...own };
+
+  if (agent) writeStored(session, 'ledger', agent);
+  writeStored(session, 'mechanical', adopted);
+  const predecessor = { session: source.session, transcript: source.transcript, project: source.project };
+  writeStored(session, 'lineage', { format: 1, predecessors: [...loadPredecessors(source.session), predecessor] });
+  writeReadable(session, ledgers);
+}
+
+function countItems({ agent, mechanical }: Ledgers): Record<string, number> {
+  const counts = {
+    ...Object.fromEntries([...LIST_FIELDS, 'files' as const].map((name) => [name, agent?.fields[name]?.length])),
+    prompts: mechanical?.facts.prompts.filter(({ earlier }) => !earlier).length,
+    edits: mechanical?.facts.edits.filter(({ earlier, applied }) => applied && !earlier).length,
+    failures: mechanical?.facts.failures.length,
+    tasks: mechanical?.facts.tasks.length,
+  };
+  return Object.fromEntries(Object.entries(counts).filter(([, count]) => count)) as Record<string, number>;
+}

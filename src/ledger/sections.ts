@@ -1,0 +1,132 @@
+import { HEADINGS, PROMPT_NOTES, receiptVerdict, VOICE_TAGS } from '../prose/ledger.ts';
+import { clip } from '../text/clip.ts';
+import { oneLine } from '../text/safe.ts';
+import type { Edit, KeptPrompt } from './facts.ts';
+import { type KeptFile, type LedgerFields, LIST_FIELDS } from './fields.ts';
+import type { Item, Section } from './fit.ts';
+import { inProject, pathLines } from './paths.ts';
+import { OPENING } from './priorities.ts';
+import type { Receipt } from './receipts.ts';
+import type { MechanicalLedger, StoredLedger } from './stored.ts';
+
+const FORGED_TAG = new RegExp(
+  `<(?=\\s{0,9}/?\\s{0,9}(?:${Object.values(VOICE_TAGS).join('|')}|system-reminder)\\b)`,
+  'gi',
+);
+
+export function agentSections(fields: LedgerFields, history: boolean): Section[] {
+  const list = (name: string, texts: string[] = []): Section => ({
+    name,
+    heading: HEADINGS[name] ?? `${name}:`,
+    items: bullets(texts),
+  });
+  const lists = LIST_FIELDS.map((name) => ({ ...list(name, fields[name]), favoursLast: name === 'done' }));
+  return [
+    { name: 'task', items: [item('task: ', fields.task)] },
+    { name: 'next', items: [item(`${history ? HEADINGS.formerNext : 'next:'} `, fields.next)] },
+    ...lists,
+    list('files', fields.files?.map(describeFile)),
+  ];
+}
+
+/** `prompts` are those since the agent's ledger or, without one, since the previous compaction. */
+export function userSections({ facts }: MechanicalLedger, agent?: StoredLedger): Section[] {
+  const first = facts.firstRequest;
+  const nameOf = ({ withdrawn, earlier, atMs }: KeptPrompt): string => {
+    if (withdrawn) return earlier ? '' : 'withdrawn';
+    if (agent && atMs > Date.parse(agent.savedAt)) return 'prompts';
+    if (earlier) return 'earlierPrompts';
+    return agent ? 'promptsBefore' : 'prompts';
+  };
+  const others = facts.prompts.filter(({ id }) => id !== first?.id);
+  const section = (name: string, heading = HEADINGS[name]): Section => {
+    const items = others.filter((prompt) => nameOf(prompt) === name).map(promptItem);
+    // Of the same words said many times, the last will do.
+    const last = new Map(items.map((one) => [one.lead + one.text, one]));
+    return { name, heading, items: items.filter((one) => last.get(one.lead + one.text) === one), favoursLast: true };
+  };
+  return [
+    { name: 'firstRequest', heading: HEADINGS.firstRequest, items: first ? [promptItem(first)] : [] },
+    section('earlierPrompts'),
+    section('promptsBefore'),
+    section('prompts', agent ? HEADINGS.promptsSince : HEADINGS.prompts),
+    section('withdrawn'),
+  ];
+}
+
+/** `room` is what the paths and the openings of the prompts may take together. */
+export function recordSections(ledger: MechanicalLedger, agent: StoredLedger | undefined, room: number): Section[] {
+  const { facts, worktree, project } = ledger;
+  const section = (name: string, items: Item[]): Section => ({ name, heading: HEADINGS[name], items });
+  const openings = facts.prompts.reduce(
+    (sum, { earlier, text }) => sum + (earlier ? 0 : Math.min(text.length, OPENING) + 3),
+    0,
+  );
+  const paths = (name: string, wanted: (edit: Edit) => unknown): Section => {
+    const newestFirst = facts.edits
+      .filter(wanted)
+      .map(({ path }) => oneLine(inProject(path, project)))
+      .reverse();
+    return section(
+      name,
+      pathLines(newestFirst, room - openings).map((line) => item('', line)),
+    );
+  };
+  const branch = worktree?.branch ?? facts.branch;
+  const place = [project && `Project: ${project}`, branch && `Branch: ${branch}`].filter(Boolean).join('\n');
+  const failures = facts.failures.map(({ tool, subject, output }) =>
+    item(`- ${tool} ${clip(oneLine(inProject(subject, project)), 160)}\n`, output),
+  );
+  // A newer ledger may name other commands than those that were looked up.
+  const receipts = agent && agent.savedAt <= ledger.savedAt ? ledger.receipts : [];
+  return [
+    section('branch', place ? [item('', place)] : []),
+    section('receipts', bullets(receipts.map((receipt) => describeReceipt(receipt, project)))),
+    section(
+      'tasks',
+      facts.tasks.map(({ id, status, subject, inherited }) =>
+        item(`- ${inherited ? '' : `#${id} `}[${status}] `, subject),
+      ),
+    ),
+    section(
+      'background',
+      facts.background.map(({ id, description, command }) =>
+        item(`- ${id}: `, [description, command].filter(Boolean).join(': ')),
+      ),
+    ),
+    section('skillsUsed', facts.skills.length > 0 ? [item('', facts.skills.toReversed().join(', '))] : []),
+    paths('edits', ({ applied, earlier }) => applied && !earlier),
+    paths('attempts', ({ applied, earlier }) => !applied && !earlier),
+    paths('earlierEdits', ({ applied, earlier }) => applied && earlier),
+    section(
+      'uncommitted',
+      (worktree?.uncommitted ?? []).map((line) => item('', oneLine(line))),
+    ),
+    { ...section('failures', failures), favoursLast: true, keepsEnds: true },
+  ];
+}
+
+function promptItem({ form, about = '', text }: KeptPrompt): Item {
+  const note = PROMPT_NOTES[form]?.(JSON.stringify(clip(oneLine(about), 120)));
+  return item(note ? `- (${note}) ` : '- ', text);
+}
+
+function describeFile({ path, why, symbols }: KeptFile): string {
+  return `${path}${symbols ? ` (${symbols.join(', ')})` : ''}${why ? `: ${why}` : ''}`;
+}
+
+function describeReceipt({ command, run, changedSince, ...receipt }: Receipt, project: string): string {
+  const examples = changedSince?.examples.map((path) => inProject(path, project)) ?? [];
+  const ranAs = run && run.command !== command ? clip(oneLine(run.command), 160) : undefined;
+  const verdict = receiptVerdict({ ...receipt, ...run, ranAs, changed: changedSince?.count ?? 0, examples });
+  return `${clip(oneLine(command), 160)}: ${verdict}`;
+}
+
+function bullets(texts: string[]): Item[] {
+  return texts.map((text) => item('- ', text));
+}
+
+/** Text cannot close the tag that says whose it is, or open another. */
+function item(lead: string, text: string): Item {
+  return { lead: lead.replace(FORGED_TAG, '‹'), text: text.replace(FORGED_TAG, '‹') };
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { writePrivate } from '../store/files.ts';
+import { conversationDir } from '../store/paths.ts';
+import type { Conversation, LedgerFields } from './fields.ts';
+import { type Ledgers, renderFull } from './render.ts';
+import { readStored, type StoredLedger, writeStored } from './stored.ts';
+
+export type { Conversation, LedgerFields, StoredLedger };
+
+/** The ledger is on disk when this returns. If it throws, the previous one is intact. */
+export async function saveLedger(
+  { session, transcript, project }: Conversation,
+  fields: LedgerFields,
+): Promise<StoredLedger> {
+  const savedAt = new Date().toISOString();
+  const { redactAll } = await import('./redact.ts');
+  const agent: StoredLedger = { format: 1, savedAt, session, transcript, project, fields: await redactAll(fields) };
+  const mechanical = readStored(session, 'mechanical');
+  writeStored(session, 'ledger', agent);
+  writeReadable(session, { agent, mechanical });
+  return agent;
+}
+
+export function loadLedger(session: string): StoredLedger | undefined {
+  return readStored(session, 'ledger');
+}
+
+export function loadLedgers(session: string): Ledgers {
+  return { agent: loadLedger(session), mechanical: readStored(session, 'mechanical') };
+}
+
+/** The conversations that this one continues through handoffs by /clear, oldest first. */
+export function loadPredecessors(session: string): Conversation[] {
+  return readStored(session, 'lineage')?.predecessors ?? [];
+}
+
+/** Both ledgers in full, as a file for the agent to read. */
+export function ledgerPath(session: string): string {
+  return join(conversationDir(session), 'ledger.md');
+}
+
+export function writeReadable(session: string, ledgers: Ledgers): void {
+  writePrivate(ledgerPath(session), `${renderFull(ledgers)}\n`, { durable: false });
+}

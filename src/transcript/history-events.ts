@@ -1,0 +1,43 @@
+/** Something that the user typed or chose. */
+export type Prompt = {
+  id: string;
+  /** Two prompts share a parent when the user went back and replaced the first. */
+  parent?: string;
+  /** `setting` is one of the client's own commands, `plan` an agent's plan that the user approved. */
+  form: 'typed' | 'setting' | 'shell' | 'plan' | 'answer' | 'refusal';
+  text: string;
+  /** The question answered or the call refused. These are the agent's words. */
+  about?: string;
+};
+
+export type ToolCall = { id: string; name: string; input: Record<string, unknown> };
+
+export type Task = { id: string; subject: string; status: string };
+
+/** What happened, free of how any release of Claude Code writes it down. */
+export type Happening =
+  | { kind: 'prompt'; prompt: Prompt }
+  | { kind: 'reply'; text: string }
+  | { kind: 'call'; call: ToolCall; subject: string; outcome: 'ok' | 'failed' | 'not-run'; output: string }
+  /** No exit code means that the command was stopped, or that the client did not record it. */
+  | { kind: 'run'; command: string; exitCode?: number; output: string }
+  | { kind: 'edit'; path: string; applied: boolean }
+  | { kind: 'skill'; name: string }
+  | { kind: 'task'; task: Partial<Task> & { id: string } }
+  | { kind: 'task-list'; tasks: Task[] }
+  | { kind: 'background-start'; id: string; description: string; command?: string }
+  | { kind: 'background-end'; id: string; exitCode?: number }
+  | { kind: 'place'; cwd: string; branch?: string }
+  | { kind: 'compaction' };
+
+/** `atMs` never decreases along a transcript. `offset` is where the row starts. */
+export type HistoryEvent = Happening & { atMs: number; offset: number };
+
+/** For a field of a row, which may hold anything. */
+export function asText(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'number' ? `${value}` : '';
+}
+
+export function asRecord(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}

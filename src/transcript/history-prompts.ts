@@ -1,0 +1,65 @@
+import { asRecord, type Happening, type Prompt } from './history-events.ts';
+import { blocksOf } from './rows.ts';
+
+/** Older releases do not say who wrote a user row, so the client's own are known by how they begin. */
+const CLIENT_TEXT = new RegExp(
+  `^(?:${[
+    /<(?:local-command-\w+|bash-std(?:out|err)|(?:task|bash|agent)-notification|[\w-]{1,40}-hook|tick)>/,
+    /<(?:teammate-message|cross-session-message|channel|scheduled-task)[ >]/,
+    /\[Request interrupted by user[^\]]{0,40}\]$/,
+    /\[Image: (?:source|original)/,
+    /\w{1,30} hook (?:feedback|blocking error)/,
+    /Caveat: The messages below were generated/,
+    /This session is being continued from a previous conversation/,
+    /Base directory for this skill: /,
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+);
+const CLIENT_PREFACE = /^(?:\s*<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>)+/;
+const TYPED_BY_TIDEMARK = /^(?:<pasted_content[^>]{0,40}>\s*)?\[tidemark\]/;
+
+/** What a message in the user's role holds: the user's words, news of a background task, or nothing of note. */
+export function* readMessage(
+  content: unknown,
+  origin: unknown,
+  place: Pick<Prompt, 'id' | 'parent'>,
+): Generator<Happening> {
+  const blocks = blocksOf(content);
+  const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
+  yield* texts.flatMap(endedTasks);
+  if ((asRecord(origin).kind ?? 'human') !== 'human') return;
+
+  const own = texts.map((text) => text.replace(CLIENT_PREFACE, '').trim());
+  const text = own.filter((part) => part && !CLIENT_TEXT.test(part)).join('\n');
+  if (TYPED_BY_TIDEMARK.test(text)) return;
+  const words = asTyped(text || (blocks.some(({ type }) => type === 'image') ? '[Image]' : ''));
+  // The focus of a /compact may be the agent's, typed by Tidemark.
+  if (words.text && !/^\/compact(\s|$)/.test(words.text)) yield { kind: 'prompt', prompt: { ...place, ...words } };
+}
+
+export function endedTasks(text: string): Happening[] {
+  if (!/^\s*<(task|bash|agent)-notification>/.test(text)) return [];
+  const id = tagged('task-id', text) ?? tagged('shell-id', text) ?? tagged('agent-id', text);
+  const status = tagged('status', text);
+  if (!id || !status || status === 'running') return [];
+  // The summary quotes the agent's description first, so only its end can be trusted.
+  const code = /exit code (\d+)\)?\.?$/.exec(tagged('summary', text) ?? '')?.[1];
+  return [{ kind: 'background-end', id, exitCode: code === undefined ? undefined : Number(code) }];
+}
+
+function asTyped(text: string): Pick<Prompt, 'form' | 'text'> {
+  if (text.startsWith('<bash-input>')) return { form: 'shell', text: `!${tagged('bash-input', text) ?? ''}` };
+  if (!/^<command-(name|message)>/.test(text)) return { form: 'typed', text };
+  const name = tagged('command-name', text)?.replace(/^\/?/, '/');
+  const args = tagged('command-args', text) ?? '';
+  // A command that becomes a prompt leads with its message; one that the client handles itself, with its name.
+  const form = text.startsWith('<command-name>') ? 'setting' : 'typed';
+  return { form, text: name && (args || form === 'typed') ? `${name} ${args}`.trim() : '' };
+}
+
+function tagged(tag: string, text: string): string | undefined {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.indexOf(`</${tag}>`, start);
+  return start === -1 || end === -1 ? undefined : text.slice(start + tag.length + 2, end).trim();
+}

@@ -1,0 +1,132 @@
+import { asRecord, asText, type Happening, type HistoryEvent, type ToolCall } from './history-events.ts';
+import { endedTasks, readMessage } from './history-prompts.ts';
+import { readTaskList, readToolResult } from './history-tools.ts';
+import { readLines } from './lines.ts';
+import { blocksOf, isBoundary, parseRow, type Row, textOf } from './rows.ts';
+
+/** Rows before `offset` have been told. Reading resumes at `reread`, the first call that still awaits its result. */
+export type Cursor = { offset: number; reread: number };
+
+/** A prompt with many pasted images is still a prompt. */
+const MAX_ROW_BYTES = 64 * 1024 * 1024;
+const HEAD_BYTES = 512;
+/** Most of a transcript's bytes, and nothing that the other rows do not say. Matches a row's own type only. */
+const BULK =
+  /^[^{]*\{[^{]*"type": ?"(?:api-request|call-started|file-history|progress"(?!.*(?:agent_progress|"message")))/;
+
+/**
+ * What happened in a transcript, in order, from the cursor on. The cursor moves with the reading, so it can be stored
+ * and passed again. Of a subagent's rows only the edits are told. Throws if there is no file.
+ */
+export function* readHistory(transcript: string, cursor: Cursor = { offset: 0, reread: 0 }): Generator<HistoryEvent> {
+  const reader = new RowReader();
+  let atMs = 0;
+  for (const line of readLines(transcript, { from: cursor.reread, maxBytes: MAX_ROW_BYTES })) {
+    const row = BULK.test(line.bytes.toString('latin1', 0, HEAD_BYTES)) ? undefined : parseRow(line);
+    if (!row && line.torn) return;
+    atMs = Math.max(atMs, Date.parse(row?.timestamp ?? '') || 0);
+    const happenings = row ? reader.read(row, line.start) : [];
+    if (line.start < cursor.offset) continue;
+    cursor.offset = line.end;
+    cursor.reread = reader.firstOpenCall() ?? line.end;
+    for (const happening of happenings) yield { ...happening, atMs, offset: line.start };
+  }
+}
+
+/** Remembers what one row needs of earlier ones. */
+class RowReader {
+  readonly #seen = new Set<string>();
+  readonly #openCalls = new Map<string, { call: ToolCall; offset: number }>();
+  #queue: { content: unknown; id: string }[] = [];
+  #toldFromQueue = new Set<string>();
+  #place = '';
+
+  read(row: Row, offset: number): Happening[] {
+    // Forks and replays repeat rows.
+    if (row.uuid && this.#seen.has(row.uuid)) return [];
+    if (row.uuid) this.#seen.add(row.uuid);
+    const subagentRow = row.type === 'progress' ? asRecord(asRecord(row.data).message) : row.isSidechain && row;
+    if (subagentRow) return [...this.#happenings(subagentRow, offset)].filter(({ kind }) => kind === 'edit');
+    return [...this.#moved(row), ...this.#happenings(row, offset)];
+  }
+
+  firstOpenCall(): number | undefined {
+    return this.#openCalls.values().next().value?.offset;
+  }
+
+  *#happenings(row: Row, offset: number): Generator<Happening> {
+    if (isBoundary(row)) {
+      this.#openCalls.clear();
+      yield { kind: 'compaction' };
+    }
+    if (row.type === 'assistant') yield* this.#assistant(row, offset);
+    if (row.type === 'user') yield* this.#user(row, row.uuid ?? `@${offset}`);
+    if (row.type === 'attachment') yield* this.#attachment(asRecord(row.attachment), row.uuid ?? `@${offset}`);
+    if (row.type === 'queue-operation') yield* this.#queueOperation(row);
+  }
+
+  *#assistant(row: Row, offset: number): Generator<Happening> {
+    for (const { type, id, name, input } of blocksOf(row.message?.content)) {
+      if (type !== 'tool_use' || !id) continue;
+      this.#openCalls.set(id, { call: { id, name: asText(name), input: asRecord(input) }, offset });
+    }
+    const text = textOf(row.message?.content);
+    if (text && !row.isApiErrorMessage) yield { kind: 'reply', text };
+  }
+
+  *#user(row: Row, id: string): Generator<Happening> {
+    const content = row.message?.content;
+    const results = blocksOf(content).filter(({ type }) => type === 'tool_result');
+    for (const block of results) {
+      const open = this.#openCalls.get(block.tool_use_id ?? '');
+      if (!open) continue;
+      this.#openCalls.delete(open.call.id);
+      yield* readToolResult(open.call, block, row);
+    }
+    if (row.isMeta) {
+      const skill = /^Base directory for this skill: .*\/(.+)/.exec(textOf(content))?.[1];
+      if (skill && !row.sourceToolUseID) yield { kind: 'skill', name: skill };
+    }
+    if (row.isCompactSummary || row.isVisibleInTranscriptOnly) return;
+    const origin = row.isMeta || row.promptSource === 'system' ? { kind: 'client' } : row.origin;
+    const parent = results.length === 0 ? (row.parentUuid ?? undefined) : undefined;
+    for (const happening of readMessage(content, origin, { id, parent })) {
+      if (happening.kind === 'prompt' && row.planContent) happening.prompt.form = 'plan';
+      yield happening;
+    }
+  }
+
+  *#attachment(attachment: Record<string, unknown>, id: string): Generator<Happening> {
+    const { type, prompt, commandMode = 'prompt', content, status } = attachment;
+    if (type === 'queued_command' && !this.#toldFromQueue.delete(textOf(prompt))) {
+      const origin = attachment.isMeta || commandMode !== 'prompt' ? { kind: 'client' } : attachment.origin;
+      yield* readMessage(prompt, origin, { id });
+    }
+    // An empty reminder only says that this kind of list is not in use.
+    if (/^(task|todo)_reminder$/.test(asText(type)) && blocksOf(content).length > 0) yield* readTaskList(content);
+    if (type === 'task_status' && status !== 'running' && status !== 'pending') {
+      yield { kind: 'background-end', id: asText(attachment.taskId) };
+    }
+  }
+
+  /** In older releases a prompt absorbed mid-turn leaves no row but its `enqueue`, and a `remove` with no content. */
+  *#queueOperation({ operation, content, timestamp }: Row): Generator<Happening> {
+    if (operation === 'enqueue') {
+      this.#queue.push({ content, id: `queued ${timestamp} ${this.#queue.length}` });
+      yield* endedTasks(textOf(content));
+    } else if (operation === 'popAll') {
+      this.#queue = [];
+    } else {
+      const taken = this.#queue.shift();
+      if (!taken || operation !== 'remove' || content !== undefined) return;
+      this.#toldFromQueue.add(textOf(taken.content));
+      yield* readMessage(taken.content, undefined, { id: taken.id });
+    }
+  }
+
+  #moved({ cwd, gitBranch }: Row): Happening[] {
+    if (typeof cwd !== 'string' || this.#place === `${cwd}\n${gitBranch}`) return [];
+    this.#place = `${cwd}\n${gitBranch}`;
+    return [{ kind: 'place', cwd, branch: asText(gitBranch) || undefined }];
+  }
+}
