@@ -42,11 +42,11 @@ export function samplesIn(records: FlightRecord[]): Kept[] {
 }
 
 /** Samples with the same key were taken under the same conditions. */
-export function conditionsKey(sample: Sample): string {
+function conditionsKey(sample: Sample): string {
   return `${sample.model} ${sample.version} ${sample.settings ?? ''} ${hadLargeWindow(sample)}`;
 }
 
-function keepRecent(samples: Kept[]): Kept[] {
+export function keepRecent(samples: Kept[]): Kept[] {
   const byId = new Map<string, Kept>();
   for (const sample of samples) {
     // Only a live record knows the window and the settings.

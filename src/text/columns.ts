@@ -35,3 +35,8 @@ function isPlain(text: string): boolean {
 function widthOf(text: string): number {
   return isPlain(text) ? text.length : stringWidth(text);
 }
+
+/** Breaks one line of text at spaces. A word longer than the width stays whole. */
+export function wrap(text: string, width: number): string[] {
+  return text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? [];
+}

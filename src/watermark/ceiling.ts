@@ -1,4 +1,4 @@
-import { EARLY_SHARE, floorOf } from './floor.ts';
+import { EARLY_SHARE, floorsByVersion, nearestVersion } from './floor.ts';
 import { type CompactionSettings, priorCeiling, STANDARD_WINDOW, settingsKey } from './prior.ts';
 
 export type Sample = {
@@ -50,12 +50,6 @@ export function hadLargeWindow({ contextWindow, tokens }: Pick<Sample, 'contextW
   return contextWindow ? contextWindow > STANDARD_WINDOW : tokens > STANDARD_WINDOW * OVERSHOOT;
 }
 
-/** Orders versions, and says how far apart two are. */
-export function versionRank(version = ''): number {
-  const [major = 0, minor = 0, patch = 0] = `${version}`.match(/\d+/g)?.map(Number) ?? [];
-  return major * 1e8 + minor * 1e4 + patch;
-}
-
 function applies(sample: Sample, { model, contextWindow, settings }: Situation): boolean {
   if (baseModel(sample.model) !== baseModel(model) || (sample.settings ?? '') !== settingsKey(settings)) return false;
   if (sample.contextWindow) return sample.contextWindow === contextWindow;
@@ -63,25 +57,15 @@ function applies(sample: Sample, { model, contextWindow, settings }: Situation):
 }
 
 function fromCompactions(samples: Sample[], { version, contextWindow, settings }: Situation): Ceiling {
-  const sizes = new Map<string | undefined, number[]>();
-  for (const sample of samples.filter(({ passed }) => !passed)) {
-    sizes.set(sample.version, [...(sizes.get(sample.version) ?? []), sample.tokens]);
-  }
-  const rank = versionRank(version);
-  const farthestFirst = [...sizes]
-    .map(([sampled, tokens]) => ({ sampled, tokens, distance: Math.abs(versionRank(sampled) - rank) }))
-    .sort((a, b) => b.distance - a.distance);
-
   const prior = priorCeiling(contextWindow, settings);
-  let ceiling: Ceiling = { tokens: prior, source: 'prior', samples: 0 };
-  for (const { sampled, tokens } of farthestFirst) {
-    const floor = floorOf(tokens);
-    // Handoffs below a ceiling that is too low would never put it to the test, so a large drop needs two samples.
-    if (!floor || (!floor.confirmed && floor.tokens < EARLY_SHARE * Math.min(ceiling.tokens, prior))) continue;
-    const source = sampled === version ? 'learned' : 'nearest-version';
-    ceiling = { tokens: Math.min(floor.tokens, contextWindow), source, samples: tokens.length };
-  }
-  return ceiling;
+  // Handoffs below a ceiling that is too low would never put it to the test, so a large drop needs two samples.
+  const believed = floorsByVersion(samples.filter(({ passed }) => !passed)).filter(
+    ({ confirmed, tokens }) => confirmed || tokens >= EARLY_SHARE * prior,
+  );
+  const floor = nearestVersion(believed, version);
+  if (!floor) return { tokens: prior, source: 'prior', samples: 0 };
+  const source = floor.version === version ? 'learned' : 'nearest-version';
+  return { tokens: Math.min(floor.tokens, contextWindow), source, samples: floor.samples };
 }
 
 /** To the next place where a client is known to compact: a ceiling just at the reading would always look full. */

@@ -1,4 +1,4 @@
-import { quantile } from './floor.ts';
+import { median, sum } from './statistics.ts';
 
 /** One request of a conversation. `restarted` marks the first after a compaction. */
 export type Request = { atMs: number; tokens: number; restarted: boolean };
@@ -29,7 +29,9 @@ const MAX_THRESHOLDS = 200;
 
 /** Replays the real growth of these conversations under each threshold up to the largest size that one reached. */
 export function estimateCost(conversations: Request[][]): CostEstimate {
-  const runs = conversations.map((requests) => ({ requests, freshTokens: freshSize(requests) }));
+  const runs = conversations
+    .filter((requests) => requests.length > 0)
+    .map((requests) => ({ requests, freshTokens: freshSize(requests) }));
   const total = (threshold?: number): Bill => {
     const bills = runs.map(({ requests, freshTokens }) => replay(requests, freshTokens, threshold));
     return {
@@ -39,7 +41,7 @@ export function estimateCost(conversations: Request[][]): CostEstimate {
   };
   const all = conversations.flat();
   const peak = all.reduce((most, { tokens }) => Math.max(most, tokens), 0);
-  const lowest = Math.min(...runs.map(({ freshTokens }) => freshTokens)) + THRESHOLD_STEP;
+  const lowest = runs.reduce((least, { freshTokens }) => Math.min(least, freshTokens), Infinity) + THRESHOLD_STEP;
   const estimate: CostEstimate = { requests: all.length, actual: total() };
   for (let step = Math.min(Math.ceil(peak / THRESHOLD_STEP), MAX_THRESHOLDS); step * THRESHOLD_STEP >= lowest; step--) {
     const bill = total(step * THRESHOLD_STEP);
@@ -79,11 +81,7 @@ function replay(requests: Request[], freshTokens: number, threshold?: number): B
 
 /** What a restart would leave in the context: as much as real ones did, plus what is read again. */
 function freshSize(requests: Request[]): number {
-  const afterRestarts = requests.flatMap(({ restarted, tokens }) => (restarted ? tokens : [])).sort((a, b) => a - b);
+  const afterRestarts = requests.flatMap(({ restarted, tokens }) => (restarted ? tokens : []));
   const opening = (requests[0]?.tokens ?? 0) + ASSUMPTIONS.summaryTokens;
-  return (quantile(afterRestarts, 0.5) ?? opening) + ASSUMPTIONS.rereadTokens;
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
+  return (median(afterRestarts) ?? opening) + ASSUMPTIONS.rereadTokens;
 }

@@ -32,3 +32,8 @@ export function settingsKey({ autoCompactWindow, percent, disabled }: Compaction
     .filter(Boolean)
     .join(' ');
 }
+
+export function settingsFromKey(key = ''): CompactionSettings {
+  const value = (name: string): number | undefined => Number(key.match(`${name}=([\\d.]+)`)?.[1]) || undefined;
+  return { autoCompactWindow: value('window'), percent: value('percent'), disabled: key === 'off' };
+}

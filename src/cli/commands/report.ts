@@ -1,0 +1,81 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { styleText } from 'node:util';
+import type { Command } from 'commander';
+import { loadConversations } from '../../recorder/conversations.ts';
+import type { Filter } from '../../recorder/filter.ts';
+import { type Finding, findings, headline } from '../../recorder/findings.ts';
+import { compactionsIn } from '../../recorder/read.ts';
+import { reviewRecords } from '../../recorder/review.ts';
+import { unlessMissing, writePrivate } from '../../store/files.ts';
+import { wrap } from '../../text/columns.ts';
+import { plural } from '../../text/format.ts';
+import { oneLine } from '../../text/safe.ts';
+import { ASSUMPTIONS, estimateCost, PRICE_RATIOS } from '../../watermark/cost.ts';
+import { addFilters, nothingFound, parseLimit, selectRecords } from '../flight-options.ts';
+import { examples, print, printJson } from '../output.ts';
+
+type Options = Filter & { json?: boolean; html?: string; limit?: number };
+
+const CONVERSATIONS = 50;
+/** Unless more is asked for, the cost is estimated from the latest transcripts up to this size. */
+const QUICK_REPLAY_BYTES = 24_000_000;
+const TITLE_WIDTH = 15;
+
+export function define(command: Command): void {
+  addFilters(command)
+    .option(
+      '-n, --limit <count>',
+      `how many conversations to replay and chart, or "all" (default: ${CONVERSATIONS})`,
+      parseLimit,
+    )
+    .option('--json', 'print the figures as JSON')
+    .option('--html <file>', 'write one self-contained page with a chart of each conversation')
+    .addHelpText(
+      'after',
+      examples({
+        'tidemark report --since 7d': 'The last week, in a screenful',
+        'tidemark report --session 0276a600': 'One conversation, and the threshold that would have been cheapest',
+        'tidemark report --html report.html': 'Charts, and what each ledger held',
+      }),
+    )
+    .action(report);
+}
+
+async function report(options: Options): Promise<void> {
+  const page = options.html === undefined ? undefined : pagePath(options.html);
+  const { all, selected } = selectRecords(options);
+  const review = reviewRecords(selected);
+  const maxBytes = page || options.session || options.limit ? Infinity : QUICK_REPLAY_BYTES;
+  const conversations = loadConversations(compactionsIn(selected), options.limit ?? CONVERSATIONS, maxBytes);
+  const cost = estimateCost(conversations.map(({ requests }) => requests));
+
+  if (page) {
+    const { renderPage } = await import('../../recorder/html/page.ts');
+    const { loadConfig } = await import('../../store/config.ts');
+    const { at } = await loadConfig(process.cwd());
+    writePrivate(page, renderPage({ review, cost, conversations, records: all, at }));
+  }
+  if (options.json)
+    printJson({ ...review, cost: { estimate: true, ...cost, priceRatios: PRICE_RATIOS, ...ASSUMPTIONS } });
+  else if (page) print(`Wrote ${oneLine(page)}: ${plural(conversations.length, 'conversation')}.`);
+  else if (selected.length === 0) print(nothingFound(options));
+  else print([styleText('bold', headline(review)), '', ...findings(review, cost).flatMap(layOut)].join('\n'));
+}
+
+function pagePath(file: string): string {
+  const stats = unlessMissing(() => statSync(resolve(file)));
+  if (stats && !(stats.isFile() && (stats.size === 0 || /\.html?$/i.test(file)))) {
+    throw new Error(`--html will not replace ${resolve(file)}. Give a new file, or one that ends in .html.`);
+  }
+  return resolve(file);
+}
+
+function layOut({ title, lines }: Finding): string[] {
+  const width = Math.max(40, Math.min(process.stdout.columns || 100, 110)) - TITLE_WIDTH;
+  return lines
+    .flatMap((line) => wrap(oneLine(line), width))
+    .map(
+      (line, index) => (index === 0 ? styleText('bold', title.padEnd(TITLE_WIDTH)) : ' '.repeat(TITLE_WIDTH)) + line,
+    );
+}

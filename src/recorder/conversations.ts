@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import { readTimeline, type TimedRequest } from '../transcript/timeline.ts';
+import type { CompactionRecord } from './records.ts';
+
+export type Conversation = {
+  session: string;
+  project: string;
+  compactions: CompactionRecord[];
+  /** Empty if the transcript is gone or was not read. */
+  requests: TimedRequest[];
+};
+
+/** The conversations that compacted last, latest first. Once `maxBytes` of transcript are read, no more is. */
+export function loadConversations(compactions: CompactionRecord[], limit: number, maxBytes = Infinity): Conversation[] {
+  const conversations = new Map<string, Conversation>();
+  for (const record of compactions.toReversed()) {
+    const { session, project } = record;
+    if (!conversations.has(session) && conversations.size < limit) {
+      conversations.set(session, { session, project, compactions: [], requests: [] });
+    }
+    conversations.get(session)?.compactions.push(record);
+  }
+
+  let leftBytes = maxBytes;
+  for (const conversation of conversations.values()) {
+    const path = conversation.compactions.find(({ transcript }) => transcript)?.transcript;
+    conversation.compactions.reverse();
+    if (!path || leftBytes <= 0) continue;
+    try {
+      const stats = statSync(path);
+      if (stats.isFile()) conversation.requests = readTimeline(path, Math.max(0, stats.size - leftBytes));
+      leftBytes -= stats.size;
+    } catch {
+      // Claude Code prunes transcripts after 30 days. The flight log outlives them, and the report says what is gone.
+    }
+  }
+  return [...conversations.values()];
+}

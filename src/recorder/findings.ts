@@ -1,0 +1,126 @@
+import { formatCount, formatDuration, formatPercent, formatTime, formatTokens, plural } from '../text/format.ts';
+import { ASSUMPTIONS, type CostEstimate, PRICE_RATIOS } from '../watermark/cost.ts';
+import type { CeilingLevel } from './ceilings.ts';
+import { shortToolName, tokensOrUnknown } from './log-view.ts';
+import { EARNING, type Review, type Tally } from './review.ts';
+
+/** Plain text that may quote a transcript: the terminal and the page each make it safe in their own way. */
+export type Finding = { title: string; lines: string[] };
+
+const LEVELS_SHOWN = 4;
+const TOOLS_SHOWN = 3;
+
+export function headline({ compactions, conversations, first, last }: Review): string {
+  const days = new Set([first, last].flatMap((at) => (at ? formatTime(at).slice(0, 10) : [])));
+  const counts = `${plural(compactions, 'compaction')} in ${plural(conversations, 'conversation')}`;
+  return days.size > 0 ? `${counts}, ${[...days].join(' to ')}` : counts;
+}
+
+/** The report's answers in words. */
+export function findings(review: Review, cost: CostEstimate): Finding[] {
+  return [
+    { title: 'Landings', lines: landings(review) },
+    { title: 'Ceiling', lines: ceilings(review.ceilingLevels) },
+    { title: 'Ledgers', lines: ledgers(review) },
+    { title: 'Track record', lines: trackRecord(review) },
+    {
+      title: 'Cost estimate',
+      lines: cost.requests > 0 ? [...costLines(cost), priceNote()] : ['No transcript is left to replay.'],
+    },
+  ];
+}
+
+export function costLines({ requests, actual, cheapest }: CostEstimate): string[] {
+  const paid = `Carrying the context through the last ${plural(requests, 'request')} cost ${formatTokens(actual.cost)} input tokens' worth.`;
+  if (!cheapest || cheapest.restarts === 0 || cheapest.cost > 0.99 * actual.cost)
+    return [paid, 'No other threshold would have saved 1%.'];
+  const saving = formatPercent(1 - cheapest.cost / actual.cost);
+  return [
+    paid,
+    `Cheapest was to restart at ${formatTokens(cheapest.thresholdTokens)}: ${formatTokens(cheapest.cost)}, ${saving} less, ` +
+      `with ${plural(cheapest.restarts, 'restart')} instead of ${formatCount(actual.restarts)}.`,
+  ];
+}
+
+function landings(review: Review): string[] {
+  const { compactions, triggers, midTask, atChosenBoundary } = review;
+  if (compactions === 0) return ['None yet.'];
+  const share = (count: number): string => `${formatCount(count)} (${formatPercent(count / compactions)})`;
+  const tools = Object.entries(review.midTaskTools).slice(0, TOOLS_SHOWN);
+  const onTools = tools.map(([tool, count]) => `${shortToolName(tool).slice(0, 24)} ${formatCount(count)}`).join(', ');
+  const [auto, manual, tidemark] = ['auto', 'manual', 'tidemark'].map((name) => formatCount(triggers[name] ?? 0));
+  const [before, after] = [review.medianPreTokens, review.medianPostTokens].map((size) =>
+    tokensOrUnknown(size ?? undefined),
+  );
+  return [
+    `${share(midTask)} mid-task${onTools && `, most on ${onTools}`}.`,
+    `${share(atChosenBoundary)} at a chosen boundary.`,
+    `Started by Claude Code ${auto}, by hand ${manual}, by Tidemark ${tidemark}. Median ${before} before, ${after} after.`,
+  ];
+}
+
+function ceilings(levels: CeilingLevel[]): string[] {
+  if (levels.length === 0) return ['No automatic compaction seen yet, so it is taken from the context window.'];
+  const lines = levels.slice(-LEVELS_SHOWN).map(describeLevel).reverse();
+  if (levels.length > LEVELS_SHOWN) lines.push(`${formatCount(levels.length - LEVELS_SHOWN)} older: see --json.`);
+  else if (levels.every(({ movedFrom }) => movedFrom === null)) lines.push('It has not moved.');
+  return lines;
+}
+
+function describeLevel({
+  model,
+  settings,
+  tokens,
+  firstVersion,
+  lastVersion,
+  samples,
+  movedFrom,
+}: CeilingLevel): string {
+  const versions = [...new Set([firstVersion, lastVersion])].map((version) => version ?? '?').join(' to ');
+  const name = `${model ?? 'unknown model'}`.replace(/^claude-|-\d{8}$/g, '');
+  const move = movedFrom ? `, moved ${tokens > movedFrom ? 'up' : 'down'} from ${formatTokens(movedFrom)}` : '';
+  return `${formatTokens(tokens)} for ${name}${settings && ` (${settings})`} on ${versions}: ${plural(samples, 'sample')}${move}.`;
+}
+
+function ledgers({ supervised, ledgers, medianLedgerAgeMs, resumedFromLedger, handoffOutcomes }: Review): string[] {
+  const { resumed, due } = resumedFromLedger;
+  const [agent, mechanical, none] = ['agent', 'mechanical', 'none'].map((name) => formatCount(ledgers[name] ?? 0));
+  const age = medianLedgerAgeMs === null ? '' : ` (median age ${formatDuration(medianLedgerAgeMs)})`;
+  const outcomes = listTally(handoffOutcomes);
+  return [
+    supervised === 0
+      ? 'None: no compaction was supervised yet. Start Claude Code with `tidemark run`.'
+      : `Of ${formatCount(supervised)} supervised: the agent's own ${agent}${age}, mechanical ${mechanical}, none ${none}.`,
+    due > 0 &&
+      `The agent resumed from its ledger in ${formatCount(resumed)} of ${plural(due, 'handoff')} due to go on.`,
+    outcomes && `Handoffs: ${outcomes}.`,
+  ].filter((line): line is string => Boolean(line));
+}
+
+function trackRecord({ trackRecord: { recent, prepared, autoEarned } }: Review): string[] {
+  const fresh = `an agent's ledger under ${formatDuration(EARNING.freshMs)} old`;
+  const needed = `${formatPercent(EARNING.share)} of at least ${EARNING.atLeast}`;
+  if (recent === 0) return [`None yet. Mode auto is earned when ${needed} compactions find ${fresh}.`];
+  return [
+    `${prepared} of the last ${recent} found ${fresh}.`,
+    autoEarned
+      ? 'Mode auto is earned. Tidemark never switches by itself: `tidemark run --mode auto`.'
+      : `Mode auto is not earned yet: that takes ${needed}.`,
+  ];
+}
+
+function priceNote(): string {
+  const { cacheRead, cacheWrite, output } = PRICE_RATIOS;
+  const { cacheLifeMs, summaryTokens, rereadTokens } = ASSUMPTIONS;
+  return (
+    `Price ratios: input 1, cache read ${cacheRead}, cache write ${cacheWrite}, output ${output}. The cache lasts ` +
+    `${formatDuration(cacheLifeMs)}; a restart writes ${formatTokens(summaryTokens)} and rereads ${formatTokens(rereadTokens)}. ` +
+    'Lost detail is not priced.'
+  );
+}
+
+function listTally(counts: Tally): string {
+  return Object.entries(counts)
+    .map(([name, count]) => `${name} ${formatCount(count)}`)
+    .join(', ');
+}

@@ -1,0 +1,115 @@
+import { basename } from 'node:path';
+import type { At } from '../../store/config-values.ts';
+import { formatCount, formatDuration, formatTime } from '../../text/format.ts';
+import { hadLargeWindow, learnCeiling, type Sample } from '../../watermark/ceiling.ts';
+import { type CostEstimate, estimateCost } from '../../watermark/cost.ts';
+import { LARGE_WINDOW, STANDARD_WINDOW, settingsFromKey } from '../../watermark/prior.ts';
+import { tierLevels } from '../../watermark/tiers.ts';
+import type { Conversation } from '../conversations.ts';
+import { costLines, findings, headline } from '../findings.ts';
+import { describeLanding, describeLedger, describeOutcome, tokensOrUnknown } from '../log-view.ts';
+import type { CompactionRecord, FlightRecord, LedgerHeld } from '../records.ts';
+import type { Review } from '../review.ts';
+import { keepRecent, samplesIn } from '../samples.ts';
+import { type Levels, renderChart } from './chart.ts';
+import { html, Markup } from './markup.ts';
+import { STYLE } from './style.ts';
+
+export type PageData = {
+  review: Review;
+  cost: CostEstimate;
+  conversations: Conversation[];
+  /** The whole flight log, from which ceilings are learned whatever the filters. */
+  records: FlightRecord[];
+  at?: At;
+};
+
+/** The page has no script and loads nothing, and its own policy forbids both. */
+export function renderPage({ review, cost, conversations, records, at }: PageData): string {
+  const samples = keepRecent(samplesIn(records));
+  const leftOut = review.conversations - conversations.length;
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Tidemark report</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<header><h1>Tidemark report</h1><p>${headline(review)}</p></header>
+<main>
+<dl class="findings">
+${findings(review, cost).map(({ title, lines }) => html`<dt>${title}</dt><dd>${lines.map(paragraph)}</dd>\n`)}</dl>
+${conversations.length > 0 && LEGEND}
+${conversations.map((conversation) => section(conversation, levelsOf(conversation, samples, at)))}
+${leftOut > 0 && html`<p class="note">${formatCount(leftOut)} earlier not shown: add <code>--limit all</code>.</p>`}
+</main>
+</body>
+</html>
+`.text;
+}
+
+const LEGEND = html`<p class="legend">
+<span><b data-trigger="auto"></b> Claude Code's own</span>
+<span><b data-trigger="manual"></b> by hand</span>
+<span><b data-trigger="tidemark"></b> by Tidemark</span>
+<span><i></i> a long pause, shortened</span>
+<span>Ceilings and tiers are as known today.</span>
+</p>`;
+
+function section(conversation: Conversation, levels: Levels): Markup {
+  const { session, project, compactions, requests } = conversation;
+  const { model, version } = compactions.at(-1) ?? {};
+  const note =
+    requests.length > 0
+      ? `Cost estimate: ${costLines(estimateCost([requests])).join(' ')}`
+      : 'The transcript is gone, so the line joins only the recorded compactions.';
+  return html`<section>
+<h2>${basename(project) || 'Unknown project'} <small>${session}</small></h2>
+<p class="note">${[project, model, version && `Claude Code ${version}`].filter(Boolean).join(' · ')}</p>
+<div class="wide">${renderChart(conversation, levels)}
+<table>
+<thead><tr>${['#', 'When', 'By', 'Tokens', 'Landed', 'Ledger', 'Outcome'].map((name) => html`<th>${name}</th>`)}</tr></thead>
+${compactions.map(rows)}</table></div>
+<p class="note">${note}</p>
+</section>
+`;
+}
+
+function rows(record: CompactionRecord, index: number): Markup {
+  const { handoff, ledgerHeld } = record;
+  const took = handoff?.tookMs === undefined ? '' : `, took ${formatDuration(handoff.tookMs)}`;
+  const cells = [
+    formatTime(record.at),
+    record.trigger,
+    `${tokensOrUnknown(record.preTokens)} → ${tokensOrUnknown(record.postTokens)}`,
+    describeLanding(record),
+    describeLedger(record),
+    handoff
+      ? `${describeOutcome(handoff)} (waited ${formatDuration(handoff.waitedMs)}${took})`
+      : record.imported && 'imported',
+  ];
+  return html`<tbody><tr><td><b data-trigger="${record.trigger}">${index + 1}</b></td>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>${ledgerHeld && held(ledgerHeld)}</tbody>\n`;
+}
+
+function held({ task, next, counts }: LedgerHeld): Markup {
+  const items = Object.entries(counts ?? {}).flatMap(([field, count]) => (count > 0 ? `${field} ${count}` : []));
+  const parts = Object.entries({ Task: task, Next: next, Held: items.join(', ') }).filter(([, text]) => text);
+  return html`<tr><td></td><td colspan="6"><dl class="ledger">${parts.map(([name, text]) => html`<dt>${name}</dt><dd>${text}</dd>`)}</dl></td></tr>`;
+}
+
+/** Backticks in a finding mark a command. */
+function paragraph(line: string): Markup {
+  return html`<p>${line.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}</p>`;
+}
+
+function levelsOf({ compactions, requests }: Conversation, samples: Sample[], at: At | undefined): Levels {
+  const { model, version, settings, contextWindow: recorded } = compactions.at(-1) ?? {};
+  const large =
+    requests.some(hadLargeWindow) || compactions.some(({ preTokens = 0 }) => hadLargeWindow({ tokens: preTokens }));
+  const contextWindow = recorded ?? (large ? LARGE_WINDOW : STANDARD_WINDOW);
+  const ceiling = learnCeiling(samples, { model, version, contextWindow, settings: settingsFromKey(settings) }).tokens;
+  return { ceiling, tiers: tierLevels(ceiling, contextWindow, at) };
+}
