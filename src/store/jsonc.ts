@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { makePrivateDir, readText } from './files.ts';
 
@@ -17,14 +17,13 @@ export function parseJsonObject(text: string, path: string): Record<string, unkn
   return value as Record<string, unknown>;
 }
 
-/** Sets one value in a person's file, or removes it if undefined. The rest, its mode and a link to it all stay. */
-export function editJsonFile(path: string, at: JSONPath, value: unknown): void {
-  const text = readText(path) ?? '';
-  if (Object.keys(parseJsonObject(text, path)).length === 0 && value === undefined) return;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, insertFinalNewline: !text };
+/** Rewrites a person's file, if it is sound before and after. Its permissions and a link to it stay as they are. */
+export function editJsonFile(path: string, edit: (text: string) => string): void {
+  const before = readText(path) ?? '';
+  parseJsonObject(before, path);
+  const after = edit(before);
+  parseJsonObject(after, path);
+  if (after === before) return;
   makePrivateDir(dirname(path));
-  writeFileAtomic.sync(path, applyEdits(text, modify(text, at, value, { formattingOptions })), {
-    mode: statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600,
-  });
+  writeFileAtomic.sync(path, after, { mode: statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600 });
 }
