@@ -16,5 +16,11 @@ export const COMMANDS: Entry[] = [
   // The agent's tools, for when MCP is unavailable
 
   // Set-up and diagnosis
+  ['demo', 'Watch a handoff, with a scripted model', () => import('./commands/demo.ts')],
+  ['doctor', 'Check everything that a handoff depends on', () => import('./commands/doctor.ts')],
+  ['config', 'Show each setting and where it came from, or change one', () => import('./commands/config.ts')],
+  ['install', 'Load Tidemark in every Claude Code conversation', () => import('./commands/install.ts')],
+  ['uninstall', 'Undo install', () => import('./commands/uninstall.ts')],
+  ['shell', 'Print the integration for bash, zsh, fish or tmux', () => import('./commands/shell.ts')],
 ];
 // biome-ignore-end lint/nursery/useExplicitReturnType: end of the table

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { warn } from './output.ts';
+import { print, warn } from './output.ts';
 import { createProgram } from './program.ts';
 
 const USAGE_ERROR = 2;
@@ -9,14 +9,22 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit() : process.exit(1)));
 }
 
-const [first, second] = process.argv.slice(2);
-createProgram((name) => name === (first === 'help' ? second : first))
-  .then((program) => (first === undefined ? program.help() : program.parseAsync()))
-  .catch((error: Error) => {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode && USAGE_ERROR;
-    } else {
-      warn(error.message);
-      process.exitCode = 1;
-    }
-  });
+main(process.argv.slice(2)).catch((error: Error) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode && USAGE_ERROR;
+  } else {
+    warn(error.message);
+    process.exitCode = 1;
+  }
+});
+
+async function main([first, ...rest]: string[]): Promise<void> {
+  // Asked by the scripts in shell/, which therefore never fall behind the commands.
+  if (first === '--complete') {
+    const { complete } = await import('./complete.ts');
+    return (await complete(rest.slice(0, -1), rest.at(-1) ?? '')).forEach(print);
+  }
+  const program = await createProgram((name) => name === (first === 'help' ? rest[0] : first));
+  if (first === undefined) program.help();
+  await program.parseAsync();
+}

@@ -2,6 +2,7 @@ import { isatty } from 'node:tty';
 import { attachCommand, runsInPane } from '../pane/session.ts';
 import { explainConfig } from '../store/config.ts';
 import { readIntent } from './claude-args.ts';
+import { importOnFirstRun } from './first-import.ts';
 import { type Ending, startInForeground } from './foreground.ts';
 import { type Plan, planLaunch } from './plan.ts';
 import { claudeBinary, findClaude, findTmux } from './requirements.ts';
@@ -26,11 +27,14 @@ export async function launch(claudeArgs: string[], options: LaunchOptions, voice
   const onTerminal = kind === 'interactive' && isatty(1);
   const wouldType = onTerminal && (config.mode === 'auto' || config.mode === 'ask');
   const ownMistake = problems.find(({ inProject }) => !inProject)?.message;
-  const obstacle = claude.problem ?? ownMistake ?? (wouldType || options.detach ? tmux.problem : undefined);
+  const noTmux =
+    tmux.problem && (options.detach ? tmux.problem : wouldType && `${tmux.problem} --mode nudge needs none.`);
+  const obstacle = claude.problem ?? ownMistake ?? noTmux;
   if (obstacle) throw new Error(obstacle);
 
   const plan = planLaunch(claudeArgs, env);
   plan.notices.push(...problems.map(({ message }) => message));
+  if (importOnFirstRun()) plan.notices.push('Reading your past compactions in the background, for `tidemark report`.');
   if (options.detach || (onTerminal && isatty(0) && !inPane && !tmux.problem)) {
     return runInNewSession(plan, options.detach === true, voice);
   }

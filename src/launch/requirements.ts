@@ -39,6 +39,6 @@ export async function findTmux(): Promise<Found> {
   const install = process.platform === 'darwin' ? 'brew install tmux' : 'apt install tmux';
   return {
     version,
-    problem: `${cause}. Install ${OLDEST.tmux} or later (\`${install}\`), or do without typing: --mode nudge.`,
+    problem: `${cause}. Install ${OLDEST.tmux} or later (\`${install}\`).`,
   };
 }

@@ -17,6 +17,9 @@ import { packageRoot } from '../store/package.ts';
 import { stateDir } from '../store/paths.ts';
 import { DAY_MS } from '../text/format.ts';
 
+/** A copy that holds this file is linked from Claude Code's own folder, and is never pruned. */
+export const INSTALLED_MARK = '.installed';
+
 const FOLDERS = ['.claude-plugin', 'hooks', 'skills', 'dist'];
 const MANIFESTS = ['.claude-plugin/plugin.json', 'hooks/hooks.json'];
 const KEEP_UNUSED_MS = 30 * DAY_MS;
@@ -26,8 +29,7 @@ const KEEP_UNUSED_MS = 30 * DAY_MS;
  * project's own Node on PATH can break a live conversation.
  */
 export function stagePlugin(source = packageRoot): string {
-  const files = ['package.json', ...FOLDERS.flatMap((folder) => filesUnder(source, folder))].sort();
-  const staged = join(stateDir(), 'plugins', fingerprint(source, files));
+  const { files, staged } = describePlugin(source);
   if (existsSync(staged)) {
     markInUse(staged);
     return staged;
@@ -36,7 +38,12 @@ export function stagePlugin(source = packageRoot): string {
   makePrivateDir(dirname(staged));
   const draft = mkdtempSync(`${staged}.`);
   try {
-    for (const file of files) copy(source, draft, file);
+    for (const file of files) {
+      const [from, to] = [join(source, file), join(draft, file)];
+      makePrivateDir(dirname(to));
+      if (MANIFESTS.includes(file)) writeFileSync(to, pinned(from, staged));
+      else copyFileSync(from, to);
+    }
     renameSync(draft, staged);
   } catch (error) {
     rmSync(draft, { recursive: true, force: true });
@@ -45,6 +52,12 @@ export function stagePlugin(source = packageRoot): string {
   }
   removeUnused(dirname(staged));
   return staged;
+}
+
+/** The plugin's files, and where their copy belongs. */
+export function describePlugin(source = packageRoot): { files: string[]; staged: string } {
+  const files = ['package.json', ...FOLDERS.flatMap((folder) => filesUnder(source, folder))].sort();
+  return { files, staged: join(stateDir(), 'plugins', fingerprint(source, files)) };
 }
 
 export function markInUse(staged: string): void {
@@ -73,20 +86,25 @@ function fingerprint(source: string, files: string[]): string {
   return hash.digest('hex').slice(0, 16);
 }
 
-function copy(source: string, draft: string, file: string): void {
-  const [from, to] = [join(source, file), join(draft, file)];
-  makePrivateDir(dirname(to));
-  if (MANIFESTS.includes(file)) writeFileSync(to, JSON.stringify(JSON.parse(readFileSync(from, 'utf8')), pinNode, 2));
-  else copyFileSync(from, to);
+/** With no path left to resolve, a conversation stays on this copy even when it was loaded through a link. */
+function pinned(manifest: string, staged: string): string {
+  const pin = (key: string, value: unknown): unknown => {
+    if (key === 'command' && value === 'node') return lastingPath(process.execPath);
+    return typeof value === 'string' ? value.replace(/^\$\{CLAUDE_PLUGIN_ROOT\}/, () => staged) : value;
+  };
+  return JSON.stringify(JSON.parse(readFileSync(manifest, 'utf8')), pin, 2);
 }
 
-function pinNode(key: string, value: unknown): unknown {
-  return key === 'command' && value === 'node' ? process.execPath : value;
+/** Homebrew deletes a version's own folder when it upgrades, and keeps a link that always works. */
+function lastingPath(node: string): string {
+  const link = node.replace(/\/Cellar\/([^/]+)\/[^/]+/, '/opt/$1');
+  return existsSync(link) ? link : node;
 }
 
 function removeUnused(plugins: string): void {
   for (const path of listDir(plugins).map((name) => join(plugins, name))) {
     const usedAtMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - usedAtMs > KEEP_UNUSED_MS) rmSync(path, { recursive: true, force: true });
+    const unused = Date.now() - usedAtMs > KEEP_UNUSED_MS && !existsSync(join(path, INSTALLED_MARK));
+    if (unused) rmSync(path, { recursive: true, force: true });
   }
 }

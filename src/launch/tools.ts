@@ -1,6 +1,39 @@
+import { readClaudeSettings, type SettingsFile } from '../store/claude-settings.ts';
+
+type RuleList = 'allow' | 'ask' | 'deny';
+
+const SERVER = 'mcp__plugin_tidemark_tidemark';
 const TOOLS = ['checkpoint', 'ready', 'context', 'recall', 'load', 'backlog', 'finish'];
 
 /** By name and never by wildcard, so that a tool added later is not approved in advance. */
-export const TOOL_RULES: string[] = TOOLS.map((tool) => `mcp__plugin_tidemark_tidemark__${tool}`);
+export const TOOL_RULES: string[] = TOOLS.map((tool) => `${SERVER}__${tool}`);
+
+export const HANDOFF_RULES: string[] = TOOL_RULES.slice(0, 2);
 
 export const TOOL_NAMES: string = TOOLS.join(', ');
+
+/**
+ * Whether the agent can call `checkpoint` and `ready` with no permission dialog. A nudge names them only if so.
+ * `permissionMode` is the field of that name in a hook's input.
+ */
+export function toolsAreAllowed(project: string, permissionMode?: string): boolean {
+  const files = readClaudeSettings(project);
+  const managedOnly = files.some(({ managed, settings }) => managed && settings?.allowManagedPermissionRulesOnly);
+  const inForce = files.filter(({ managed }) => managed || !managedOnly);
+  const approved = permissionMode === 'bypassPermissions' || (Boolean(process.env.TIDEMARK_RUN) && !managedOnly);
+  return HANDOFF_RULES.every((tool) => {
+    const listed = (list: RuleList): boolean => inForce.some((file) => lists(file, list, tool));
+    return !listed('deny') && !listed('ask') && (approved || listed('allow'));
+  });
+}
+
+export function lists({ settings }: SettingsFile, list: RuleList, tool: string): boolean {
+  const rules = settings?.permissions?.[list];
+  // An allow rule may have a wildcard only after the server's name.
+  const shortestPrefix = list === 'allow' ? `${SERVER}__`.length : 0;
+  const covers = (rule: string): boolean =>
+    rule === tool ||
+    rule === SERVER ||
+    (rule.endsWith('*') && rule.length > shortestPrefix && tool.startsWith(rule.slice(0, -1)));
+  return Array.isArray(rules) && rules.map(String).some(covers);
+}

@@ -21,6 +21,7 @@ export function openShell(stage: Stage, { env = {}, command = ['bash', '--norc',
   return {
     pid: terminal.pid,
     exited,
+    raw: () => output,
     type: (keys: string) => terminal.write(keys),
     /** Waits for output that came after the last match. */
     async sees(pattern: RegExp) {

@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import { removeAllowRules } from '../../launch/allow-rules.ts';
+import { installPath, uninstallPlugin } from '../../launch/install.ts';
+import { userSettingsPath } from '../../store/claude-settings.ts';
+import { stateDir } from '../../store/paths.ts';
+import { print } from '../output.ts';
+
+export function define(command: Command): void {
+  command.action(() => {
+    print(uninstallPlugin() ? `Removed ${installPath()}.` : 'Tidemark is not installed in Claude Code.');
+    if (removeAllowRules()) print(`Removed the allow rules that it had added to ${userSettingsPath()}.`);
+    print(`Ledgers and the flight log stay in ${stateDir()}.`);
+  });
+}

@@ -1,0 +1,57 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type ClaudeSettings, userSettingsPath } from '../store/claude-settings.ts';
+import { peekJson, readText, writePrivate } from '../store/files.ts';
+import { editJsonFile, parseJsonObject } from '../store/jsonc.ts';
+import { nodeAt, prependAt, removeAt } from '../store/jsonc-edit.ts';
+import { stateDir } from '../store/paths.ts';
+import { lists, TOOL_RULES } from './tools.ts';
+
+/** What `install` added to the settings, so that `uninstall` takes out that and nothing else. */
+type Added = { format: 1; rules: string[]; containers: string[][]; file: boolean };
+
+const ALLOW = ['permissions', 'allow'];
+
+export function missingAllowRules(): string[] {
+  const path = userSettingsPath();
+  const settings: ClaudeSettings = parseJsonObject(readText(path) ?? '', path);
+  const { permissions = {} } = settings;
+  if (permissions?.constructor !== Object || !Array.isArray(permissions.allow ?? [])) {
+    throw new Error(`${path}: "permissions" must be an object whose "allow" is an array.`);
+  }
+  return TOOL_RULES.filter((rule) => !lists({ path, managed: false, settings }, 'allow', rule));
+}
+
+export function addAllowRules(rules: string[]): void {
+  const path = userSettingsPath();
+  editJsonFile(path, (text) => {
+    const containers = [ALLOW, ALLOW.slice(0, 1)].filter((container) => !nodeAt(text, container));
+    const added = peekJson<Added>(recordPath()) ?? { format: 1, rules: [], containers, file: !existsSync(path) };
+    writePrivate(recordPath(), JSON.stringify({ ...added, rules: [...new Set([...added.rules, ...rules])] }));
+    return rules.reduceRight((edited, rule) => prependAt(edited, ALLOW, rule), text);
+  });
+}
+
+/** Says whether `install` had added any. */
+export function removeAllowRules(): boolean {
+  const [path, added] = [userSettingsPath(), peekJson<Added>(recordPath())];
+  if (!added) return false;
+  editJsonFile(path, (text) => added.containers.reduce(removeIfEmpty, added.rules.reduce(removeRule, text)));
+  if (added.file && readText(path)?.trim() === '{}') rmSync(path);
+  rmSync(recordPath());
+  return true;
+}
+
+function removeRule(text: string, rule: string): string {
+  const index = nodeAt(text, ALLOW)?.children?.findIndex(({ value }) => value === rule) ?? -1;
+  return index < 0 ? text : removeAt(text, [...ALLOW, index]);
+}
+
+function removeIfEmpty(text: string, container: string[]): string {
+  return nodeAt(text, container)?.children?.length === 0 ? removeAt(text, container) : text;
+}
+
+/** One for each of Claude Code's config folders. */
+function recordPath(): string {
+  return join(stateDir(), 'added-settings', userSettingsPath());
+}
