@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AT_FORM, MODES, parseAt, parseTokens, TOKENS_FORM, VIAS } from './config-values.ts';
+import { AT_FORM, MODES, parseAt, parseChoice, parseTokens, TOKENS_FORM, VIAS } from './config-values.ts';
 
 /**
  * Every key of a config file. `accepts` completes the sentence "KEY must be …". Defaults, and the keys that a
@@ -7,11 +7,11 @@ import { AT_FORM, MODES, parseAt, parseTokens, TOKENS_FORM, VIAS } from './confi
  */
 export const configSchema = z
   .strictObject({
-    mode: z.enum(MODES).meta({
+    mode: choice(MODES).meta({
       description: 'How much Tidemark does by itself.',
       accepts: 'auto, ask, nudge or off',
     }),
-    via: z.enum(VIAS).meta({
+    via: choice(VIAS).meta({
       description: 'The command that a handoff types.',
       accepts: 'compact or clear',
     }),
@@ -25,18 +25,18 @@ export const configSchema = z
     }),
     continuation: z
       .string()
-      .trim()
+      .overwrite((text) => text.trim().replace(/[\t\p{Zs}]+/gu, ' '))
       .max(400)
       .regex(/^[^\p{Cc}\u2028\u2029]+$/u)
       .meta({
         description: 'What is typed after a handoff to set the agent going again.',
-        accepts: 'one line of at most 400 characters',
+        accepts: 'one line of plain text, 1 to 400 characters long',
       }),
     notify: z.tuple([z.string().min(1)], z.string()).meta({
       description: 'A program and its arguments, run on a stall with the message as a last argument.',
       accepts: 'a program and its arguments as an array, such as ["notify-send", "Tidemark"]',
     }),
-    retentionDays: z.int().min(1).meta({
+    retentionDays: wholeNumber(1).meta({
       description: 'How long the state of a finished conversation is kept.',
       accepts: 'a whole number of days, 1 or more',
     }),
@@ -44,6 +44,14 @@ export const configSchema = z
   .partial();
 
 export type ConfigValues = z.output<typeof configSchema>;
+
+function choice<T extends string>(choices: readonly T[]): z.ZodType<T> {
+  return z.preprocess((value) => parseChoice(choices, `${value}`), z.enum(choices));
+}
+
+function wholeNumber(least: number): z.ZodType<number> {
+  return z.preprocess((value) => (typeof value === 'string' ? Number(value) : value), z.int().min(least));
+}
 
 function amount<T>(parse: (value: string | number) => T | undefined): z.ZodType<T, string | number> {
   return z.union([z.string(), z.number()]).transform((value, context) => {

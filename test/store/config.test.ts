@@ -77,6 +77,7 @@ test('a mistake is named with its file, key and form, and the last good values s
 test.each([
   ['a byte-order mark and CRLF', '\ufeff{\r\n"mode": "ask"\r\n}\r\n'],
   ['comments and a trailing comma', '// mine\n{ "mode": "ask", /* why */ }'],
+  ['capitals, spaces and a quoted number', '{ "mode": " Ask ", "retentionDays": "14" }'],
   ['a schema and a null', '{ "$schema": "x", "mode": "ask", "at": null }'],
 ])('%s change nothing', async (_, text) => {
   write('own/config.json', text);
