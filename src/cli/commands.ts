@@ -11,6 +11,7 @@ export const COMMANDS: Entry[] = [
   // Looking back
   ['log', 'List compactions, and how each went', () => import('./commands/log.ts')],
   ['report', 'Show where compactions land, the ceiling and the cost', () => import('./commands/report.ts')],
+  ['ledger', 'Print a ledger', () => import('./commands/ledger.ts')],
   ['import', 'Record the compactions in existing transcripts', () => import('./commands/import.ts')],
 
   // The agent's tools, for when MCP is unavailable

@@ -53,8 +53,8 @@ const RECORD_REST: Claim[] = [
   { sections: ['earlierPrompts'], upTo: OPENING, atMost: 2_000 },
   { sections: ['earlierEdits'], atMost: 600 },
   { sections: ['firstRequest', 'prompts', 'promptsBefore'], downTo: 2_000 },
-  { sections: ['failures'], downTo: 500 },
   { sections: ['earlierPrompts'], upTo: OPENING },
+  { sections: ['failures'], downTo: 500 },
   { sections: ['tasks', 'background', 'uncommitted', 'earlierEdits'] },
   { sections: ['earlierPrompts'], downTo: OPENING },
   // An item too long to show whole still gets its start, if room is left.

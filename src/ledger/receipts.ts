@@ -44,7 +44,7 @@ function lastResult(command: string, runs: Run[]): Receipt {
       if (start === -1) continue;
       const matched = steps.slice(start, start + wanted.length);
       const alone = steps.every((step) => matched.includes(step) || /^(cd|set|export) /.test(step.text));
-      const passed = run.exitCode === 0 && matched.every(({ decides }) => decides);
+      const passed = run.exitCode === 0 && (matched.at(-1)?.decides || run.command === command);
       return { command, run, result: passed ? 'passed' : run.exitCode && alone ? 'failed' : 'unclear', stands: false };
     }
   }

@@ -21,8 +21,9 @@ export type Rehydration = {
  * continues after a /clear.
  *
  * Delivery sets no flag: a ledger is history once the main transcript shows a later compaction. So a subagent's
- * compaction cannot consume it. That one fires the same hooks, and the text would go to the subagent, so the caller
- * should skip events that carry `agent_id`.
+ * compaction cannot consume it. That one fires the same hooks, and their text goes to the subagent. Claude Code 2.1.358
+ * marks those events with `agent_id`, and the caller should skip them. On 2.1.240 nothing in the event or the hook's
+ * environment tells them apart, so the text itself says whose it is.
  */
 export async function rehydrate(
   conversation: Conversation,
@@ -47,8 +48,8 @@ export async function rehydrate(
 async function caughtUp(session: string, given?: Conversation): Promise<Ledgers> {
   const ledgers = loadLedgers(session);
   const known = given ?? ledgers.mechanical ?? ledgers.agent;
-  if (!known || isCurrent(ledgers, known.transcript)) return ledgers;
   try {
+    if (!known || isCurrent(ledgers, known.transcript)) return ledgers;
     const { saveMechanicalLedger } = await import('./snapshot.ts');
     await saveMechanicalLedger({ ...known, session });
   } catch (error) {

@@ -18,7 +18,7 @@ const KEY_SHAPES = new RegExp(
 
 // A key that was cut short has no END line, and one inside JSON has `\n` for its line breaks.
 const PRIVATE_KEY =
-  /-----BEGIN[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\[rn]){1,80}[A-Za-z0-9+/=]{16,}){1,400})/g;
+  /-----BEGIN[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\[rn]){1,80}[A-Za-z0-9+/]{16,}={0,2}){1,400})/g;
 
 /** The first group stays, the second is the secret. */
 const INTRODUCED = [
@@ -39,8 +39,9 @@ const SETTING = new RegExp(
 );
 
 const PLACEHOLDER =
-  /^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[<{[%]|\*+$|x+$|\.\.\.|…|(?:true|false|null|none|nil|undefined)$)/i;
-const CODE = /^[&*!]?[A-Za-z_][\w.]{0,80}[([<]|^[A-Za-z_]{1,40}(?:\??\.[A-Za-z_]{1,40}\d{0,2}){1,8}[!.]?$/;
+  /^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[<{[]|%(?:[sv]$|\(|\w+%)|\*+$|x+$|\.\.\.|…|(?:true|false|null|none|nil|undefined)$)/i;
+const CODE = /^[&*!]?[A-Za-z_][\w.$]{0,80}[([<]|^[A-Za-z_]{1,40}(?:\??\.[A-Za-z_]{1,40}\d{0,2}){1,8}[!.]?$/;
+const NOT_A_VALUE = /^(?:\d{1,3}$|os\.|process\.env)/;
 const PATH = /^(?:~|\.{1,2})\/|^\/[a-z]{2,12}\/|^\/Users\//;
 const NAMES_A_SECRET = new RegExp(`(?:${NAME})\\d?$|^(?:u?int|float|base|sha|utf|bytes)\\d{1,3}[a-z]*$`, 'i');
 
@@ -51,22 +52,25 @@ export function redactPatterns(text: string): string {
     result = result.replace(pattern, (whole, lead, value) => (PLACEHOLDER.test(value) ? whole : lead + REDACTED));
   }
   return result
-    .replace(VARIABLE, (_, lead, value) => lead + hide(value, () => true))
+    .replace(VARIABLE, (_, lead, value) => lead + hide(value, (bare) => !NOT_A_VALUE.test(bare)))
     .replace(SETTING, (_, lead, value) => lead + hide(value, (bare, quoted) => looksSecret(lead, bare, quoted)));
 }
 
 function hide(value: string, isSecret: (bare: string, quoted: boolean) => boolean): string {
   const quote = /^["']/.exec(value)?.[0] ?? '';
-  const bare = quote ? value.slice(1, -1) : value;
-  const harmless = PLACEHOLDER.test(bare) || PATH.test(bare) || (!quote && CODE.test(bare));
-  return harmless || !isSecret(bare, quote !== '') ? value : quote + REDACTED + quote;
+  // Inside a JSON string the closing quote is escaped.
+  const closing = quote && value.endsWith(`\\${quote}`) ? `\\${quote}` : quote;
+  const bare = value.slice(quote.length, value.length - closing.length);
+  const harmless = PLACEHOLDER.test(bare) || PATH.test(bare);
+  return harmless || !isSecret(bare, quote !== '') ? value : quote + REDACTED + closing;
 }
 
 /** In code and prose, what follows `token:` is mostly a type, a variable or a word. */
 function looksSecret(lead: string, value: string, quoted: boolean): boolean {
-  if (value.length < 4 || (value.length < 32 && NAMES_A_SECRET.test(value))) return false;
+  if (value.length < 4 || (!quoted && CODE.test(value))) return false;
+  if (value.length < 32 && NAMES_A_SECRET.test(value)) return false;
   const isPassword = /pass|pwd/i.test(lead);
   if (/\s/.test(value)) return isPassword && !/pass/i.test(value);
-  if (isPassword) return quoted || /\w=$/.test(lead) || /\d|[!@#$%^*+]./.test(value);
+  if (isPassword) return quoted || value.length >= 12 || /\w=$/.test(lead) || /\d|[!@#$%^*+]./.test(value);
   return value.length >= 8 && ((/\d/.test(value) && /[a-z]/i.test(value)) || value.length >= (quoted ? 20 : 32));
 }

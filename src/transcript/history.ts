@@ -127,6 +127,7 @@ class RowReader {
   #moved({ cwd, gitBranch }: Row): Happening[] {
     if (typeof cwd !== 'string' || this.#place === `${cwd}\n${gitBranch}`) return [];
     this.#place = `${cwd}\n${gitBranch}`;
-    return [{ kind: 'place', cwd, branch: asText(gitBranch) || undefined }];
+    // The client writes HEAD when there is no branch.
+    return [{ kind: 'place', cwd, branch: asText(gitBranch).replace(/^HEAD$/, '') || undefined }];
   }
 }

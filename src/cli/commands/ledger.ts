@@ -1,0 +1,36 @@
+import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { renderFull, renderInjection } from '../../ledger/render.ts';
+import { printable } from '../../text/safe.ts';
+import { examples, print, printJson } from '../output.ts';
+
+export function define(command: Command): void {
+  command
+    .command('extract')
+    .description('Print the mechanical ledger as it would be injected at the end of a transcript')
+    .argument('<transcript>', 'a Claude Code transcript (.jsonl)')
+    .option('--full', 'leave nothing out')
+    .option('--json', 'print all that was extracted as JSON')
+    .action(extract);
+  command.addHelpText(
+    'after',
+    examples({
+      'tidemark ledger show': "Read this conversation's ledger",
+      'tidemark ledger show --json | jq -r .fields.next': "Print the agent's next action",
+      'tidemark ledger extract ~/.claude/projects/my-app/ID.jsonl': 'See what a compaction there would keep',
+    }),
+  );
+}
+
+async function extract(path: string, { full, json }: { full?: boolean; json?: boolean }): Promise<void> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const advice = 'Give a Claude Code transcript (.jsonl).';
+  if (!stats?.isFile()) throw new Error(`${path} ${stats ? 'is not a file' : 'does not exist'}. ${advice}`);
+  const { extractLedger } = await import('../../ledger/extract.ts');
+  const mechanical = await extractLedger({ session: basename(path, '.jsonl'), transcript: resolve(path), project: '' });
+  const injection = renderInjection({ mechanical }, { nowMs: Date.now(), fullPath: 'add --full to this command' });
+  if (!injection) throw new Error(`${path} holds no prompts or tool calls. ${advice}`);
+  if (json) printJson(mechanical);
+  else print(printable(full ? renderFull({ mechanical }) : injection));
+}
