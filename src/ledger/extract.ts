@@ -7,7 +7,7 @@ import { liveStart, readStoredTasks, readSubagentEdits } from '../transcript/his
 import { type Facts, isRequest, type KeptPrompt, learn, noFacts } from './facts.ts';
 import type { Conversation } from './fields.ts';
 import { makeReceipts } from './receipts.ts';
-import { redact, redactAll } from './redact.ts';
+import { redactAll } from './redact.ts';
 import type { Ledgers } from './render.ts';
 import type { MechanicalLedger } from './stored.ts';
 import { changesSince, readWorktree } from './worktree.ts';
@@ -27,7 +27,7 @@ const MAX_UNCOMMITTED = 500;
 export async function extractLedger(conversation: Conversation, previous: Ledgers = {}): Promise<MechanicalLedger> {
   const savedAt = new Date().toISOString();
   const { facts: raw, cursor } = readFacts(conversation, previous.mechanical);
-  const facts = await keep(raw);
+  const facts = await keep(raw, previous.mechanical?.facts);
   const { session, transcript } = conversation;
   const project = conversation.project || (facts.cwd ?? '');
 
@@ -81,30 +81,37 @@ function readFirstRequest(transcript: string): KeptPrompt | undefined {
 }
 
 /** Redacts before it shortens: half a secret would no longer be recognised. */
-async function keep({ runs, ...rest }: Facts): Promise<Facts> {
-  const recent = <Item extends { earlier?: boolean }>(items: Item[]): Item[] => [
-    ...items.filter(({ earlier }) => earlier).slice(-MAX_EARLIER_ITEMS),
-    ...items.filter(({ earlier }) => !earlier),
-  ];
+async function keep(raw: Facts, previous?: Facts): Promise<Facts> {
   // Colour codes go first, since they can split a secret from its name.
-  const failures = rest.failures.map((failure) => ({ ...failure, output: printable(failure.output) }));
-  const facts = await redactAll({ ...rest, failures, prompts: recent(rest.prompts), edits: recent(rest.edits) });
-  for (const prompt of [facts.firstRequest ?? [], facts.prompts].flat())
+  const failures = raw.failures.map((failure) => ({ ...failure, output: printable(failure.output) }));
+  const runs = raw.runs.map((run) => ({ ...run, output: printable(ending(run.output)) }));
+  const facts = await redactAll(
+    { ...raw, failures, runs, prompts: recent(raw.prompts), edits: recent(raw.edits) },
+    previous,
+  );
+
+  for (const prompt of [facts.firstRequest ?? [], facts.prompts].flat()) {
     prompt.text = clip(prompt.text, MAX_PROMPT_LENGTH);
+  }
   for (const failure of facts.failures) {
     failure.subject = clip(failure.subject, MAX_ERROR_LENGTH);
     failure.output = clipMiddle(failure.output, MAX_ERROR_LENGTH);
   }
-  const keptRuns = [];
-  for (const run of runs) {
-    const lastLine = (await redact(lastLines(run.output))).trim().split('\n').at(-1) ?? '';
-    keptRuns.push({ ...run, command: await redact(run.command), output: clip(lastLine, RUN_TAIL_LENGTH) });
-  }
-  return { ...facts, runs: keptRuns };
+  for (const run of facts.runs) run.output = clip(lastLine(run.output).trim(), RUN_TAIL_LENGTH);
+  return facts;
 }
 
-/** The last line is enough, unless it may belong to a key that began above it. */
-function lastLines(output: string): string {
-  const text = output.trimEnd();
-  return printable(text.includes('PRIVATE KEY') ? text : text.slice(text.lastIndexOf('\n') + 1));
+function recent<Item extends { earlier?: boolean }>(items: Item[]): Item[] {
+  const earlier = items.filter((item) => item.earlier);
+  return [...earlier.slice(-MAX_EARLIER_ITEMS), ...items.filter((item) => !item.earlier)];
+}
+
+/** The last line is all that is kept of a run, but it may belong to a key that began above it. */
+function ending(output: string): string {
+  return output.includes('PRIVATE KEY') ? output : lastLine(output);
+}
+
+function lastLine(text: string): string {
+  const trimmed = text.trimEnd();
+  return trimmed.slice(trimmed.lastIndexOf('\n') + 1);
 }

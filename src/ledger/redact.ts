@@ -1,11 +1,12 @@
 import { REDACTED, redactPatterns } from './secret-patterns.ts';
 
-/** Every vendor's token has such a run. Text without one need not wait for secretlint to load. */
-const TOKEN_LIKE = /[\w-]{20}/;
+// Every vendor's token has a long run that is not an id, a hash or plain words. Without one, secretlint need not load.
+const LONG_RUN = /[\w-]{20,}/g;
+const ORDINARY = /^(?:[\da-f-]{20,64}|toolu_[A-Za-z\d]{20,32}|(?:[_-]{0,2}[a-z]{1,15}(?![a-z])){2,20})$/;
 
 export async function redact(text: string): Promise<string> {
   const result = redactPatterns(text);
-  if (!TOKEN_LIKE.test(result)) return result;
+  if ((result.match(LONG_RUN) ?? []).every((run) => ORDINARY.test(run))) return result;
   const { findVendorTokens } = await import('./secretlint.ts');
   const parts: string[] = [];
   let done = 0;
@@ -16,11 +17,19 @@ export async function redact(text: string): Promise<string> {
   return parts.join('') + result.slice(done);
 }
 
-/** A copy of plain data with every string in it redacted. */
-export async function redactAll<T>(value: T): Promise<T> {
-  if (typeof value === 'string') return (await redact(value)) as T;
+/** A copy of plain data with every string in it redacted. Strings that occur in `clean` have been already. */
+export function redactAll<T>(value: T, clean?: unknown): Promise<T> {
+  return copyRedacted(value, new Set(stringsIn(clean)));
+}
+
+async function copyRedacted<T>(value: T, clean: Set<string>): Promise<T> {
+  if (typeof value === 'string') return clean.has(value) ? value : ((await redact(value)) as T);
   if (typeof value !== 'object' || value === null) return value;
   const copy = (Array.isArray(value) ? [] : {}) as T;
-  for (const key in value) copy[key] = await redactAll(value[key]);
+  for (const key in value) copy[key] = await copyRedacted(value[key], clean);
   return copy;
+}
+
+function stringsIn(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 }
