@@ -77,7 +77,7 @@ export function learn(facts: Facts, event: HistoryEvent): void {
       return;
     case 'compaction':
       for (const item of [...facts.prompts, ...facts.edits, ...facts.failures]) item.earlier = true;
-      facts.compactedAtMs = atMs;
+      facts.compactedAtMs = Math.max(facts.compactedAtMs, atMs);
   }
 }
 

@@ -4,8 +4,8 @@ export function inProject(path: string, project: string): string {
   return project && path.startsWith(project + sep) ? path.slice(project.length + 1) : path;
 }
 
-/** A line for each path. Where that would overflow the room, folders are written once: `src/{a.ts, b.ts}`. */
-export function pathLines(paths: string[], room: number): string[] {
+/** A line for each path. To save `excess` characters, the fullest folders are written once: `src/{a.ts, b.ts}`. */
+export function pathLines(paths: string[], excess: number): string[] {
   const folders = new Map<string, string[]>();
   for (const path of paths) folders.set(dirname(path), [...(folders.get(dirname(path)) ?? []), path]);
   const groups = [...folders].flatMap(([folder, members]) =>
@@ -16,11 +16,11 @@ export function pathLines(paths: string[], room: number): string[] {
       return { lines, folded, saving: lines.join('\n').length - folded.length };
     }),
   );
-  let excess = paths.join('\n').length - room;
+  let saved = 0;
   for (const group of groups.toSorted((a, b) => b.saving - a.saving)) {
-    if (excess <= 0 || group.saving <= 0) break;
+    if (saved >= excess || group.saving <= 0) break;
     group.lines = [group.folded];
-    excess -= group.saving;
+    saved += group.saving;
   }
   return groups.flatMap(({ lines }) => lines);
 }

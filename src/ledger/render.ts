@@ -1,7 +1,7 @@
 import { agentIntro, leftOut, PREAMBLE, recordIntro, SECTION_NAMES, VOICE_TAGS } from '../prose/ledger.ts';
 import { formatAge, formatTime } from '../text/format.ts';
-import { type Allowance, allocate, linesOf, type Section } from './fit.ts';
-import { PRIORITIES } from './priorities.ts';
+import { type Allowance, allocate, type Claim, linesOf, type Section } from './fit.ts';
+import { OPENING, PRIORITIES } from './priorities.ts';
 import { agentSections, recordSections, userSections } from './sections.ts';
 import type { MechanicalLedger, StoredLedger } from './stored.ts';
 
@@ -9,35 +9,32 @@ export type Ledgers = { agent?: StoredLedger; mechanical?: MechanicalLedger };
 
 /** Claude Code replaces a hook's context with a preview above 10,000 characters. */
 export const INJECTION_BUDGET = 9_500;
-/** The preamble, tags, headings and closing note, generously. */
-const FRAME_LENGTH = 2_000;
+/** Paths are folded only to make room for these. */
+const WORTH_FOLDING = ['prompts', 'promptsBefore', 'edits', 'attempts'];
 
 type Voice = { tag: string; intro?: string; sections: Section[] };
 
 /** Both ledgers within the budget; empty if they hold nothing. `fullPath` is where to read what does not fit. */
-export function renderInjection(
-  ledgers: Ledgers,
-  { nowMs, fullPath, budget = INJECTION_BUDGET }: { nowMs: number; fullPath: string; budget?: number },
-): string {
-  const voices = voicesOf(ledgers, (savedAt) => formatAge(nowMs - Date.parse(savedAt)), budget - FRAME_LENGTH);
-  const sections = voices.flatMap((voice) => voice.sections);
+export function renderInjection(ledgers: Ledgers, { nowMs, fullPath }: { nowMs: number; fullPath: string }): string {
+  const when = (savedAt: string): string => formatAge(nowMs - Date.parse(savedAt));
+  const voices = voicesOf(ledgers, when);
+  const sections = sectionsOf(voices);
   if (sections.every(({ name, items }) => name === 'branch' || items.length === 0)) return '';
   const whole = compose(voices, everything(sections));
-  if (whole.length <= budget) return whole;
+  if (whole.length <= INJECTION_BUDGET) return whole;
 
   const claims = PRIORITIES[ledgers.agent ? (isHistory(ledgers) ? 'history' : 'fresh') : 'mechanical'];
-  // The frame's length depends on what is left out, so fit again with less room until both agree.
-  for (let room = budget - PREAMBLE.length; ; ) {
-    const allowance = allocate(sections, claims, room);
-    const text = `${compose(voices, allowance)}\n${leftOut(omissions(sections, allowance), fullPath)}`;
-    if (text.length <= budget || room <= 0) return text;
-    room -= Math.max(text.length - budget, 10);
-  }
+  const { text, allowance } = fitted(voices, claims, fullPath);
+  const excess = sections
+    .flatMap(({ name, items }) => (WORTH_FOLDING.includes(name) ? items.filter((item) => !allowance.has(item)) : []))
+    .reduce((sum, item) => sum + item.lead.length + Math.min(item.text.length, OPENING) + 1, 0);
+  // With a little to spare, since the closing note changes too.
+  return excess === 0 ? text : fitted(voicesOf(ledgers, when, excess + OPENING), claims, fullPath).text;
 }
 
 export function renderFull(ledgers: Ledgers): string {
-  const voices = voicesOf(ledgers, (savedAt) => `at ${formatTime(savedAt)}`, Infinity);
-  return compose(voices, everything(voices.flatMap((voice) => voice.sections)));
+  const voices = voicesOf(ledgers, (savedAt) => `at ${formatTime(savedAt)}`);
+  return compose(voices, everything(sectionsOf(voices)));
 }
 
 /** The agent's ledger was delivered at an earlier compaction. */
@@ -45,7 +42,22 @@ export function isHistory({ agent, mechanical }: Ledgers): boolean {
   return !!agent && !!mechanical && mechanical.facts.compactedAtMs >= Date.parse(agent.savedAt);
 }
 
-function voicesOf(ledgers: Ledgers, when: (savedAt: string) => string, room: number): Voice[] {
+/** The frame's length depends on what is left out, so this tries again with less room until the two agree. */
+function fitted(voices: Voice[], claims: Claim[], fullPath: string): { text: string; allowance: Allowance } {
+  const sections = sectionsOf(voices);
+  for (let room = INJECTION_BUDGET - PREAMBLE.length; ; ) {
+    const allowance = allocate(sections, claims, room);
+    const text = `${compose(voices, allowance)}\n${leftOut(omissions(sections, allowance), fullPath)}`;
+    if (text.length <= INJECTION_BUDGET || room <= 0) return { text, allowance };
+    room -= Math.max(text.length - INJECTION_BUDGET, 10);
+  }
+}
+
+function sectionsOf(voices: Voice[]): Section[] {
+  return voices.flatMap(({ sections }) => sections);
+}
+
+function voicesOf(ledgers: Ledgers, when: (savedAt: string) => string, excess = 0): Voice[] {
   const { agent, mechanical } = ledgers;
   const history = isHistory(ledgers);
   const voices: Voice[] = [];
@@ -56,7 +68,7 @@ function voicesOf(ledgers: Ledgers, when: (savedAt: string) => string, room: num
   if (mechanical) {
     const intro = recordIntro(when(mechanical.savedAt), !!agent);
     voices.push({ tag: VOICE_TAGS.user, sections: userSections(mechanical, agent) });
-    voices.push({ tag: VOICE_TAGS.record, intro, sections: recordSections(mechanical, agent, room) });
+    voices.push({ tag: VOICE_TAGS.record, intro, sections: recordSections(mechanical, agent, excess) });
   }
   return voices;
 }

@@ -5,7 +5,6 @@ import type { Edit, KeptPrompt } from './facts.ts';
 import { type KeptFile, type LedgerFields, LIST_FIELDS } from './fields.ts';
 import type { Item, Section } from './fit.ts';
 import { inProject, pathLines } from './paths.ts';
-import { OPENING } from './priorities.ts';
 import type { Receipt } from './receipts.ts';
 import type { MechanicalLedger, StoredLedger } from './stored.ts';
 
@@ -54,14 +53,10 @@ export function userSections({ facts }: MechanicalLedger, agent?: StoredLedger):
   ];
 }
 
-/** `room` is what the paths and the openings of the prompts may take together. */
-export function recordSections(ledger: MechanicalLedger, agent: StoredLedger | undefined, room: number): Section[] {
+/** `excess` is how many characters to save by writing paths more tightly. */
+export function recordSections(ledger: MechanicalLedger, agent: StoredLedger | undefined, excess: number): Section[] {
   const { facts, worktree, project } = ledger;
   const section = (name: string, items: Item[]): Section => ({ name, heading: HEADINGS[name], items });
-  const openings = facts.prompts.reduce(
-    (sum, { earlier, text }) => sum + (earlier ? 0 : Math.min(text.length, OPENING) + 3),
-    0,
-  );
   const paths = (name: string, wanted: (edit: Edit) => unknown): Section => {
     const newestFirst = facts.edits
       .filter(wanted)
@@ -69,7 +64,7 @@ export function recordSections(ledger: MechanicalLedger, agent: StoredLedger | u
       .reverse();
     return section(
       name,
-      pathLines(newestFirst, room - openings).map((line) => item('', line)),
+      pathLines(newestFirst, excess).map((line) => item('', line)),
     );
   };
   const branch = worktree?.branch ?? facts.branch;
