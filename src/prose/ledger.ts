@@ -62,7 +62,7 @@ export const SECTION_NAMES: Record<string, string> = {
   tasks: 'open tasks',
   background: 'background tasks',
   skillsUsed: 'skills used',
-  edits: 'edited paths',
+  edits: 'lines of edited paths',
   attempts: 'failed edits',
   earlierEdits: 'earlier edits',
   failures: 'tool errors',
