@@ -1,5 +1,7 @@
 import { printable } from '../text/safe.ts';
 
+const BATCH_LENGTH = 60_000;
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
@@ -19,12 +21,25 @@ export function examples(purposes: Record<string, string>): string {
   return `\nExamples:\n${lines.join('\n')}`;
 }
 
-/** An array with one item a line, written in batches: a long one never exists as a single string. */
-export function printJsonList<T>(items: T[], toJson: (item: T) => unknown): void {
-  const batch = 1_000;
-  for (let start = 0; start < items.length; start += batch) {
-    const lines = items.slice(start, start + batch).map((item) => JSON.stringify(toJson(item)));
-    process.stdout.write(`${start === 0 ? '[' : ','}\n${lines.join(',\n')}`);
+/** Written in batches, so that long output never exists as a single string. */
+export function printLines(lines: Iterable<string>): void {
+  let batch = '';
+  for (const line of lines) {
+    batch += `${line}\n`;
+    if (batch.length < BATCH_LENGTH) continue;
+    process.stdout.write(batch);
+    batch = '';
   }
-  print(items.length === 0 ? '[]' : '\n]');
+  process.stdout.write(batch);
+}
+
+/** An array with one item a line. */
+export function printJsonList<T>(items: T[], toJson: (item: T) => unknown): void {
+  function* lines(): Generator<string> {
+    let left = items.length;
+    yield '[';
+    for (const item of items) yield `${JSON.stringify(toJson(item))}${--left > 0 ? ',' : ''}`;
+    yield ']';
+  }
+  printLines(items.length > 0 ? lines() : ['[]']);
 }

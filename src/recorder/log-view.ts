@@ -1,8 +1,7 @@
-import { basename } from 'node:path';
 import { clip } from '../text/clip.ts';
 import { alignColumns } from '../text/columns.ts';
 import { formatDuration, formatTime, formatTokens } from '../text/format.ts';
-import type { CompactionRecord, FlightRecord } from './records.ts';
+import type { CompactionRecord, FlightRecord, HandoffResult } from './records.ts';
 
 const HEADINGS = [
   'WHEN',
@@ -20,14 +19,8 @@ const HEADINGS = [
 const NUMERIC_COLUMNS = [4, 5, 8, 9];
 
 /** The heading, then a line per record. */
-export function logLines(records: FlightRecord[]): string[] {
-  const rows = records.map((record) => [
-    formatTime(record.at),
-    clip(basename(record.project), 24),
-    record.session.slice(0, 8),
-    ...details(record),
-  ]);
-  return alignColumns([HEADINGS, ...rows], NUMERIC_COLUMNS);
+export function logLines(records: FlightRecord[]): Generator<string> {
+  return alignColumns([HEADINGS, ...records.map(cells)], NUMERIC_COLUMNS);
 }
 
 /** The public form of a record: every field is there, as null if it is not known. */
@@ -74,7 +67,7 @@ export function describeLedger({ ledger, ledgerAgeMs }: CompactionRecord): strin
   return ledger === 'agent' && ledgerAgeMs !== undefined ? `agent, ${formatDuration(ledgerAgeMs)} old` : `${ledger}`;
 }
 
-export function describeOutcome({ outcome = '', reason }: { outcome?: string; reason?: string } = {}): string {
+export function describeOutcome({ outcome = '', reason }: Partial<HandoffResult>): string {
   return reason ? `${outcome}: ${reason}` : outcome;
 }
 
@@ -83,30 +76,29 @@ export function tokensOrUnknown(tokens: number | undefined): string {
 }
 
 export function shortToolName(tool: string): string {
-  return tool.replace(/^mcp__.*__/, '');
+  return tool.startsWith('mcp__') ? tool.slice(tool.lastIndexOf('__') + 2) : tool;
 }
 
-function details(record: FlightRecord): string[] {
-  switch (record.kind) {
-    case 'compaction':
-      return [
-        `${record.trigger}`,
-        tokensOrUnknown(record.preTokens),
-        tokensOrUnknown(record.postTokens),
-        describeLanding(record),
-        describeLedger(record),
-        ...timing(record.handoff),
-      ];
-    case 'handoff':
-      return ['tidemark', '', '', '', '', ...timing(record)];
-    case 'wait':
-      return ['tidemark', '', '', '', '', ...timing({ outcome: 'waiting', reason: record.reason })];
-    case 'headroom':
-      return ['', formatTokens(record.tokens), '', '', '', ...timing({ outcome: 'ceiling raised' })];
-  }
+function cells(record: FlightRecord): string[] {
+  const compaction = record.kind === 'compaction' ? record : undefined;
+  const result = resultOf(record);
+  return [
+    formatTime(record.at),
+    clip(record.project.slice(record.project.lastIndexOf('/') + 1), 24),
+    record.session.slice(0, 8),
+    `${compaction ? compaction.trigger : 'tidemark'}`,
+    compaction ? tokensOrUnknown(compaction.preTokens) : '',
+    compaction ? tokensOrUnknown(compaction.postTokens) : '',
+    compaction ? describeLanding(compaction) : '',
+    compaction ? describeLedger(compaction) : '',
+    result?.waitedMs === undefined ? '' : formatDuration(result.waitedMs),
+    result?.tookMs === undefined ? '' : formatDuration(result.tookMs),
+    result ? describeOutcome(result) : '',
+  ];
 }
 
-function timing(result: { waitedMs?: number; tookMs?: number; outcome?: string; reason?: string } = {}): string[] {
-  const duration = (ms?: number): string => (typeof ms === 'number' ? formatDuration(ms) : '');
-  return [duration(result.waitedMs), duration(result.tookMs), describeOutcome(result)];
+function resultOf(record: FlightRecord): Partial<HandoffResult> | undefined {
+  if (record.kind === 'wait') return { outcome: 'waiting', reason: record.reason };
+  if (record.kind === 'headroom') return { outcome: 'ceiling raised', reason: `${formatTokens(record.tokens)} fitted` };
+  return record.kind === 'handoff' ? record : record.handoff;
 }

@@ -55,7 +55,7 @@ function keyOf(record: FlightRecord): string {
 function merge(earlier: FlightRecord, later: FlightRecord): FlightRecord {
   if (earlier.kind !== 'compaction' || later.kind !== 'compaction') return later.kind === 'wait' ? earlier : later;
   const [weak, strong] = later.imported && !earlier.imported ? [later, earlier] : [earlier, later];
-  return { ...weak, ...strong, imported: strong.imported };
+  return Object.assign(weak, strong, { imported: strong.imported });
 }
 
 function isRecord(row: Record<string, unknown> | undefined): row is FlightRecord {

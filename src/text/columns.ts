@@ -1,39 +1,54 @@
 import stringWidth from 'string-width';
 import { oneLine } from './safe.ts';
 
+const NOT_PLAIN = /[^ -~]/;
+
 /**
  * Rows of untrusted cells as aligned lines; a column that is empty below its heading is left out.
- * Written by hand because table libraries take minutes over 100,000 rows.
+ * Not a table library, because a log can have 100,000 rows.
  */
-export function alignColumns(rows: string[][], rightAligned: number[] = []): string[] {
+export function* alignColumns(rows: string[][], rightAligned: number[] = []): Generator<string> {
   const widths: number[] = [];
-  const used = new Set<number>();
-  const cells = rows.map((row, line) =>
-    row.map((raw, column) => {
-      const cell = isPlain(raw) ? raw : oneLine(raw);
-      widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
-      if (cell && line > 0) used.add(column);
-      return cell;
-    }),
-  );
-  const columns = [...used].sort((a, b) => a - b);
-  return cells.map((row) => {
-    let line = '';
-    for (const column of columns) {
+  const used: boolean[] = [];
+  const unusual = new Map<string, { text: string; width: number }>();
+  const unusualRows = new Set<string[]>();
+  const measure = (cell: string): { text: string; width: number } => {
+    const known = unusual.get(cell) ?? { text: oneLine(cell), width: stringWidth(oneLine(cell)) };
+    unusual.set(cell, known);
+    return known;
+  };
+  for (const row of rows) {
+    for (let column = 0; column < row.length; column++) {
       const cell = row[column] ?? '';
-      const padding = ' '.repeat((widths[column] ?? 0) - widthOf(cell));
-      line += rightAligned.includes(column) ? `${padding}${cell}  ` : `${cell}${padding}  `;
+      const plain = !cell || !NOT_PLAIN.test(cell);
+      if (!plain) unusualRows.add(row);
+      widths[column] = Math.max(widths[column] ?? 0, plain ? cell.length : measure(cell).width);
+      used[column] ||= cell !== '' && row !== rows[0];
     }
-    return line.trimEnd();
-  });
-}
+  }
 
-function isPlain(text: string): boolean {
-  return !/[^ -~]/.test(text);
-}
-
-function widthOf(text: string): number {
-  return isPlain(text) ? text.length : stringWidth(text);
+  const columns = widths.flatMap((width, index) =>
+    used[index] ? { index, width, right: rightAligned.includes(index) } : [],
+  );
+  const spaces: string[] = [];
+  for (const row of rows) {
+    const known = unusualRows.has(row) ? unusual : undefined;
+    let line = '';
+    // Spaces are put in only when text follows them, so no line ends in any.
+    let owed = 0;
+    for (const { index, width, right } of columns) {
+      const cell = row[index] ?? '';
+      const slack = width - (known?.get(cell)?.width ?? cell.length);
+      if (right) owed += slack;
+      if (cell) {
+        spaces[owed] ??= ' '.repeat(owed);
+        line += spaces[owed] + (known?.get(cell)?.text ?? cell);
+        owed = 0;
+      }
+      owed += (right ? 0 : slack) + 2;
+    }
+    yield line;
+  }
 }
 
 /** Breaks one line of text at spaces. A word longer than the width stays whole. */

@@ -31,7 +31,6 @@ export function formatAge(ms: number): string {
 /** 2026-02-03 04:26, in local time. Intl would add 20 ms to a command's start. */
 export function formatTime(at: string | number): string {
   const date = new Date(at);
-  const two = (part: number): string => `${part}`.padStart(2, '0');
   const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
   return `${day} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
@@ -53,6 +52,10 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 
 export function formatCount(count: number): string {
   return `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+function two(part: number): string {
+  return part < 10 ? `0${part}` : `${part}`;
 }
 
 function twoUnits(ms: number, [largeMs, large]: [number, string], [smallMs, small]: [number, string]): string {

@@ -47,7 +47,7 @@ test('columns align by width on screen, and an empty one is left out', () => {
     ['潮汐表', '', '7'],
     ['a\x1b[31m\nb', '', '100'],
   ];
-  expect(alignColumns(rows, [2])).toEqual(['NAME      N', '潮汐表    7', 'a b     100']);
+  expect([...alignColumns(rows, [2])]).toEqual(['NAME      N', '潮汐表    7', 'a b     100']);
 });
 
 test('wrapping keeps every word', () => {

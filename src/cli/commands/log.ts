@@ -5,7 +5,7 @@ import { logEntry, logLines } from '../../recorder/log-view.ts';
 import { compactionsIn } from '../../recorder/read.ts';
 import { formatCount } from '../../text/format.ts';
 import { addFilters, nothingFound, parseLimit, selectRecords } from '../flight-options.ts';
-import { examples, print, printJsonList } from '../output.ts';
+import { examples, print, printJsonList, printLines } from '../output.ts';
 
 type Options = Filter & { json?: boolean; all?: boolean; limit?: number };
 
@@ -38,8 +38,9 @@ function printLog(options: Options): void {
   if (options.json) printJsonList(shown, logEntry);
   else if (shown.length === 0) print(nothingFound(options));
   else {
-    const [heading = '', ...lines] = logLines(shown);
-    print(`${styleText('bold', heading)}\n${lines.join('\n')}`);
+    const lines = logLines(shown);
+    print(styleText('bold', lines.next().value));
+    printLines(lines);
     const hidden = records.length - shown.length;
     if (hidden > 0 && !options.limit) print(`${formatCount(hidden)} earlier: see them with --limit all.`);
   }
