@@ -1,4 +1,4 @@
-// Times a reading, import, log and report on generated inputs. Usage: node bench/recorder.mjs [megabytes]
+// Times a reading, import, log and report on generated inputs. Usage: npm run build && node bench/recorder.mjs [megabytes]
 import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,

@@ -1,4 +1,4 @@
-import { hadLargeWindow } from '../watermark/ceiling.ts';
+import { hadLargeWindow, type Sample } from '../watermark/ceiling.ts';
 import { AGREEMENT, floorsByVersion, versionRank } from '../watermark/floor.ts';
 import { groupBy } from '../watermark/statistics.ts';
 import type { FlightRecord } from './records.ts';
@@ -33,9 +33,10 @@ export function observedCeilings(records: FlightRecord[]): ObservedCeiling[] {
     }));
   });
   const large = new Set(ceilings.filter(({ largeWindow }) => largeWindow).map(clientOf));
-  // An early compaction in a large window looks like the only sample of a small one.
+  const small = new Set(samples.filter((sample) => sample.contextWindow && !hadLargeWindow(sample)).map(clientOf));
+  // Imported, an early compaction in a large window looks like the only sample of a small one.
   const isStray = (ceiling: ObservedCeiling): boolean =>
-    !ceiling.largeWindow && !ceiling.confirmed && large.has(clientOf(ceiling));
+    !ceiling.largeWindow && !ceiling.confirmed && large.has(clientOf(ceiling)) && !small.has(clientOf(ceiling));
   return ceilings
     .filter((ceiling) => !isStray(ceiling))
     .sort((a, b) => versionRank(a.version ?? '') - versionRank(b.version ?? ''));
@@ -63,6 +64,6 @@ export function ceilingLevels(ceilings: ObservedCeiling[]): CeilingLevel[] {
   return levels.sort((a, b) => versionRank(a.lastVersion ?? '') - versionRank(b.lastVersion ?? ''));
 }
 
-function clientOf({ model, version, settings }: ObservedCeiling): string {
-  return `${model} ${version} ${settings}`;
+function clientOf({ model, version, settings }: ObservedCeiling | Sample): string {
+  return `${model ?? ''} ${version ?? ''} ${settings ?? ''}`;
 }

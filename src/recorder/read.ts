@@ -1,6 +1,6 @@
 import { unlessMissing } from '../store/files.ts';
 import { readLines } from '../transcript/lines.ts';
-import { isWellFormed, parseRow } from '../transcript/rows.ts';
+import { parseRow, skimRow } from '../transcript/rows.ts';
 import { type CompactionRecord, type FlightRecord, FORMAT, flightLogPath } from './records.ts';
 
 export type FlightLog = {
@@ -40,7 +40,7 @@ function read(from: number): FlightLog {
     if (isRecord(row)) {
       const earlier = events.get(keyOf(row));
       events.set(keyOf(row), earlier ? merge(earlier, row) : row);
-    } else if (row || !(line.torn || isWellFormed(line))) damagedLines++;
+    } else if (row || !(line.torn || skimRow(line))) damagedLines++;
   }
   const records = [...events.values()].sort(byTime);
   return { records, damagedLines, end };

@@ -1,16 +1,16 @@
-import { type Line, readLines } from './lines.ts';
+import { readLines } from './lines.ts';
 import {
   BOUNDARY_NEEDLE,
   blocksOf,
   isBoundary,
   isLater,
-  isWellFormed,
   MAX_ANSWER_BYTES,
   type PlacedRow,
   parseRow,
   type Row,
   readRows,
   readRowsBackward,
+  skimRow,
 } from './rows.ts';
 import { requestSize, USAGE_NEEDLE } from './usage.ts';
 
@@ -48,21 +48,16 @@ export function findCompaction(path: string, boundaryUuid: string): Compaction |
 /** Every compaction of the main conversation, in bounded memory. */
 export function scanCompactions(path: string, onProgress?: (offset: number) => void): Scan {
   const scan: Scan = { compactions: [], damagedLines: 0 };
-  const needle = Buffer.from(BOUNDARY_NEEDLE);
   let reported = 0;
   for (const line of readLines(path, { maxBytes: MAX_ANSWER_BYTES })) {
-    if (!isWellFormed(line)) scan.damagedLines++;
-    else if (line.bytes.includes(needle)) scan.compactions.push(...compactionOn(path, line));
+    const row = skimRow(line);
+    if (!row) scan.damagedLines++;
+    else if (isBoundary(row)) scan.compactions.push(describe(path, { ...line, row: parseRow(line) ?? row }));
     if (line.end - reported < PROGRESS_BYTES) continue;
     reported = line.end;
     onProgress?.(reported);
   }
   return scan;
-}
-
-function compactionOn(path: string, line: Line): Compaction[] {
-  const row = parseRow(line);
-  return row && isBoundary(row) ? [describe(path, { row, start: line.start, end: line.end })] : [];
 }
 
 function describe(path: string, { row, start, end }: PlacedRow): Compaction {

@@ -76,15 +76,18 @@ export function parseRow(line: Line): Row | undefined {
   }
 }
 
-/** Blank, or a JSON object. An oversized line is judged by its first character. */
-export function isWellFormed({ bytes, oversized }: Line): boolean {
+/**
+ * A quicker parse that is right for a row's structure, but garbles text outside ASCII. Undefined means damaged: a
+ * blank line gives an empty row, and so does an oversized one that starts like a row.
+ */
+export function skimRow({ bytes, oversized }: Line): Row | undefined {
   // Decoding is the slow half of parsing, and JSON's syntax is the same in Latin-1.
-  const text = bytes.toString(bytes[0] === 0x7b ? 'latin1' : 'utf8').trimStart();
-  if (!text.startsWith('{')) return text === '';
+  const text = bytes[0] === 0x7b ? bytes.toString('latin1') : bytes.toString().trimStart() || '{}';
+  if (!text.startsWith('{')) return undefined;
   try {
-    return oversized || Boolean(JSON.parse(text));
+    return oversized ? {} : JSON.parse(text);
   } catch {
-    return false;
+    return undefined;
   }
 }
 

@@ -32,6 +32,8 @@ test('keeps the two sizes of window apart, without taking an early compaction fo
   const tokens = (...sizes) => reviewRecords(fired('2.1.358', ...sizes)).ceilings.map((ceiling) => ceiling.tokens);
   expect(tokens(367_000, 368_000, 90_000)).toEqual([367_000]);
   expect(tokens(367_000, 368_000, 167_000, 167_100)).toEqual([367_000, 167_000]);
+  const knownSmall = compaction({ preTokens: 167_000, contextWindow: 200_000 });
+  expect(reviewRecords([...fired('2.1.30', 367_000), knownSmall]).ceilings).toHaveLength(2);
 });
 
 test('counts as resumed from the ledger only handoffs that were due to go on and did', () => {

@@ -63,6 +63,14 @@ test("a subagent's boundary and a quoted one are not compactions", () => {
 
 test('counts damaged lines, a torn one with another written onto it too, and reads on', () => {
   const glued = `{"type":"user","message":"cut sho${JSON.stringify(answer(5))}`;
-  const rows = ['\ufeff{"é":"潮"}', '', '\r', 'not json', '[]', glued, boundary('auto', 161_000)];
-  expect(scan(`${jsonl(rows)}{"type":`)).toMatchObject({ damagedLines: 4, compactions: [{ preTokens: 161_000 }] });
+  const rows = [
+    '\ufeff{"é":"潮"}',
+    '',
+    '\r',
+    'not json',
+    '[]',
+    glued,
+    boundary('auto', 161_000, { cwd: '/código/潮' }),
+  ];
+  expect(scan(`${jsonl(rows)}{"type":`)).toMatchObject({ damagedLines: 4, compactions: [{ project: '/código/潮' }] });
 });
