@@ -7,6 +7,11 @@ type Entry = [name: string, summary: string, load: () => Promise<{ define(comman
 export const COMMANDS: Entry[] = [
   // Supervising
   ['run', 'Start Claude Code supervised', () => import('./commands/run.ts')],
+  ['status', 'Show every supervised conversation', () => import('./commands/status.ts')],
+  ['now', 'Hand off at the next safe moment', () => import('./commands/now.ts')],
+  ['cancel', 'Stop the pending handoff', () => import('./commands/control.ts')],
+  ['pause', 'Stop all handoffs in one conversation', () => import('./commands/control.ts')],
+  ['resume', 'Allow handoffs again', () => import('./commands/control.ts')],
 
   // Looking back
   ['log', 'List compactions, and how each went', () => import('./commands/log.ts')],
@@ -15,6 +20,8 @@ export const COMMANDS: Entry[] = [
   ['import', 'Record the compactions in existing transcripts', () => import('./commands/import.ts')],
 
   // The agent's tools, for when MCP is unavailable
+  ['checkpoint', 'Save a ledger', () => import('./commands/signal.ts')],
+  ['ready', 'Save a ledger and request a handoff', () => import('./commands/signal.ts')],
 
   // Set-up and diagnosis
   ['demo', 'Watch a handoff, with a scripted model', () => import('./commands/demo.ts')],

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 
 /** A pid is reused; a pid with its start time is not. */
 export type ProcessId = { pid: number; started: string };
@@ -55,4 +55,9 @@ function fromPs(pid: number): string[] {
   return execFileSync('/bin/ps', args, { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' } })
     .trim()
     .split(/\s+/);
+}
+
+export function usesTerminal({ terminal }: ProcessFacts, ttyPath: string): boolean {
+  if (process.platform !== 'linux') return ttyPath === `/dev/${terminal}`;
+  return `${statSync(ttyPath, { throwIfNoEntry: false })?.rdev}` === terminal;
 }

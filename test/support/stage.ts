@@ -21,7 +21,12 @@ async function describeStage(stage: Stage) {
   const panes = (await stage.tmux('list-panes', '-a', '-F', '#{pane_id}').catch(() => '')).match(/%\d+/g) ?? [];
   const screens = await Promise.all(panes.map((pane) => stage.screen(pane)));
   const state = `${stage.home}/.local/state/tidemark`;
-  const logs = await stage.exec('sh', ['-c', 'tail -n 40 "$0"/clients/*/*.jsonl "$0"/*.log | cut -c 1-260', state]);
-  const requests = stage.model.requests.map(({ kind, latest }) => `${kind}: ${JSON.stringify(latest.slice(-160))}`);
-  return [...screens.map((screen) => screen.replace(/\n{2,}/g, '\n')), logs.stdout, ...requests].join('\n');
+  const tail = `grep -h . "$0"/clients/*/journal.jsonl | tail -n 25 | sed 's/.*"event"://' | cut -c 1-190; tail -n 5 "$0"/errors.log`;
+  const logs = await stage.exec('sh', ['-c', tail, state]);
+  const requests = stage.model.requests.map(({ kind, latest }) => `${kind}: ${JSON.stringify(latest.slice(-100))}`);
+  return [
+    ...screens.map((screen) => screen.split('\n').filter(Boolean).slice(-14).join('\n')),
+    logs.stdout,
+    ...requests,
+  ].join('\n');
 }

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { peekJson } from '../store/files.ts';
+import { claudeConfigDir } from '../store/paths.ts';
+import { turnIsOver } from '../transcript/tail.ts';
+import type { Client } from './state.ts';
+
+/** `between-turns` is a guess from the transcript, which lags: it counts only once it has lasted. */
+export type Activity = 'idle' | 'between-turns' | 'working' | 'dialog' | 'backgrounded';
+
+type StatusFile = { status?: string; parkedJobId?: string };
+
+/** Claude Code's own, undocumented, account of itself. */
+export function statusPath(pid: number): string {
+  return join(claudeConfigDir(), 'sessions', `${pid}.json`);
+}
+
+/** Only ever a veto: the screen has to agree before anything is typed. */
+export function readActivity({ conversation, statusFile }: Client): Activity {
+  const { status, parkedJobId } = (statusFile && peekJson<StatusFile>(statusFile)) || {};
+  if (parkedJobId) return 'backgrounded';
+  if (status === 'waiting') return 'dialog';
+  // `shell` is idle with a command running in the background.
+  if (status === 'idle' || status === 'shell') return 'idle';
+  // `busy` outlasts the turn for as long as a background agent runs.
+  return conversation && turnIsOver(conversation.transcript) ? 'between-turns' : 'working';
+}

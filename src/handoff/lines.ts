@@ -1,0 +1,36 @@
+import { ledgerPath } from '../ledger/store.ts';
+import { cellsOf } from '../pane/box-text.ts';
+import { continuation, continuationAfterSetback, focusLabel } from '../prose/handoff.ts';
+import type { Config } from '../store/config.ts';
+import { oneLine } from '../text/safe.ts';
+import type { Conversation, Handoff, Result } from './state.ts';
+
+const MAX_LINE_CELLS = 200;
+/** Each of these is one key to erase, is drawn left to right, and means nothing to the input box. */
+const UNSAFE =
+  /[^ .,:'()_/=+0-9\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}가-힣ー、。-]|\p{M}/gu;
+
+/** The /compact line: short enough to be read back whole. The whole focus travels through the PreCompact hook. */
+export function compactLine({ order, focus }: Pick<Handoff, 'order' | 'focus'>, columns: number): string {
+  const words = oneLine(
+    oneLine((order?.focus ?? focus ?? '').slice(0, 4_000))
+      .normalize('NFC')
+      .replace(UNSAFE, ' '),
+  );
+  const opening = `/compact ${focusLabel(order?.focus ? 'person' : 'agent')}: "`;
+  // Two rows' worth, which word wrapping can spread over three at most.
+  let room = Math.min(MAX_LINE_CELLS, 2 * (columns - 8)) - opening.length - 1;
+  let kept = '';
+  for (const character of words) {
+    room -= cellsOf(character);
+    if (room < 0) break;
+    kept += character;
+  }
+  // The closing quote keeps the caret off any word that the box might offer to complete.
+  return kept ? `${opening}${kept.trimEnd()}"` : '/compact';
+}
+
+export function continuationFor({ session }: Conversation, setback: Result | undefined, config: Config): string {
+  const path = ledgerPath(session);
+  return oneLine(setback ? continuationAfterSetback(setback.outcome, path) : continuation(path, config.continuation));
+}

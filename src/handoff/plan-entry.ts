@@ -1,0 +1,58 @@
+import { holdsExactly, locateText } from '../pane/box-text.ts';
+import type { Box } from '../pane/keyboard.ts';
+import type { Move } from './events.ts';
+import { CONFIRM_MS, elapsedMs, MAX_TRIES, NOTICE_MS, SETTLE_MS } from './limits.ts';
+import type { Client, Entry } from './state.ts';
+import type { View } from './view.ts';
+
+type Sight = { box: Box; exact: boolean; present: boolean; touched: boolean; ageMs: number; steadyMs: number };
+
+/** The next move for text that Tidemark has put in the box. */
+export function planEntry(client: Client, entry: Entry, view: View): Move | undefined {
+  const { box } = view;
+  if (!box) return undefined;
+  const ageMs = elapsedMs(entry.sinceMs, view.nowMs);
+  const sight = {
+    box,
+    exact: holdsExactly(box, entry.text),
+    present: locateText(box, entry.text) !== undefined,
+    touched: view.lastKeyMs > entry.lastKeyMs,
+    ageMs,
+    steadyMs: Math.min(ageMs, view.steadyMs),
+  };
+  switch (entry.stage) {
+    case 'pasted':
+      return afterPaste(entry, view, sight);
+    case 'entered':
+      return view.working ? undefined : afterEnter(client, entry, sight);
+    case 'offered':
+      if (view.working || !box.empty || sight.steadyMs < SETTLE_MS) return undefined;
+      return { type: 'give-up', result: { outcome: 'cancelled', reason: 'the person took the text out of the box' } };
+    case 'unwanted':
+      if (sight.present) return { type: 'erase' };
+      return ageMs > SETTLE_MS ? { type: 'entry-gone', fumbled: false } : undefined;
+  }
+}
+
+function afterPaste(entry: Entry, view: View, { box, exact, present, touched, ageMs }: Sight): Move | undefined {
+  if (present) {
+    if (!exact || touched || view.working) return { type: 'unwanted', fumbled: !touched && !view.working };
+    return entry.presses < MAX_TRIES ? { type: 'read-back' } : { type: 'unwanted', fumbled: true };
+  }
+  return ageMs > (box.empty ? CONFIRM_MS : SETTLE_MS) ? { type: 'entry-gone', fumbled: !touched } : undefined;
+}
+
+/** The text is in the box of an idle client: Esc put it back, or the Enter never arrived. */
+function afterEnter({ handoff }: Client, entry: Entry, { present, touched, steadyMs }: Sight): Move | undefined {
+  if (!present) return undefined;
+  const begun = handoff?.phase.name === 'compacting' && handoff.phase.begun;
+  if (begun || (touched && steadyMs >= NOTICE_MS)) {
+    return {
+      type: 'give-up',
+      result: { outcome: 'cancelled', reason: `the person interrupted the ${INTERRUPTED[entry.purpose]}` },
+    };
+  }
+  return steadyMs >= SETTLE_MS / 2 ? { type: 'not-submitted' } : undefined;
+}
+
+const INTERRUPTED = { ask: 'request', command: 'compaction', continuation: 'continuation' };

@@ -1,0 +1,69 @@
+import type { Action, Transitions } from '../events.ts';
+import { finish, land, raiseAlarm, report } from './progress.ts';
+
+const SERVER_LOST =
+  'Tidemark’s MCP server is not running, so the agent cannot signal. Ledgers, recording and `tidemark now` still work. Reconnect it with /mcp.';
+
+type Types =
+  'attached' | 'learned' | 'exited' | `${'watcher' | 'server' | 'standby'}-started` | 'server-lost' | 'reported';
+
+export const lifecycle: Transitions<Types> = {
+  attached(client, { atMs, statusFile, pane, conversation, transcriptOffset, cleared, resumed }): Action[] {
+    const { handoff, entry, conversation: previous } = client;
+    if (previous?.session === conversation.session && !resumed) return [];
+    const typedClear = entry?.text === '/clear' && (entry.stage === 'entered' || entry.stage === 'offered');
+    const carries = cleared && (typedClear || client.expectsClear === true);
+    client.entry = undefined;
+    if (handoff && cleared && typedClear) {
+      handoff.sentAtMs ??= atMs;
+      handoff.offer = false;
+      handoff.phase = { name: 'compacting', ours: true, begun: true };
+      land(client, handoff, atMs);
+    } else {
+      finish(client, { outcome: 'dropped', reason: 'the person switched to another conversation' }, atMs);
+    }
+    if (!carries)
+      Object.assign(client, { paused: undefined, alarm: undefined, lastAttemptAtMs: undefined, failuresInRow: 0 });
+    Object.assign(client, { statusFile, pane, conversation, transcriptOffset, attachedAtMs: atMs, toAgent: [] });
+    for (const key of ['landing', 'injected', 'expectsClear', 'wrapUpAsked', 'scheduled', 'prefill'] as const)
+      delete client[key];
+    return carries && previous ? [{ type: 'carry-ledgers', from: previous }] : [];
+  },
+
+  learned(client, { facts }): undefined {
+    for (const [key, value] of Object.entries(facts)) if (value !== undefined) Object.assign(client, { [key]: value });
+  },
+
+  exited(client, { atMs }): undefined {
+    const { handoff } = client;
+    const reason = 'Claude Code exited';
+    if (handoff?.endedTurn && handoff.resume)
+      raiseAlarm(client, handoff.id, `${reason} during a handoff. Its ledger is saved.`, atMs);
+    finish(client, { outcome: 'dropped', reason }, atMs);
+  },
+
+  'watcher-started'(client, { process, replaces }): undefined {
+    // Of several started at once for the same dead watcher, the first to be written down wins.
+    if (client.watcher?.pid === replaces?.pid) client.watcher = process;
+  },
+
+  'server-started'(client, { process }): undefined {
+    client.server = process;
+    client.toPerson = client.toPerson.filter((text) => text !== SERVER_LOST);
+  },
+
+  'server-lost'(client, { atMs }): undefined {
+    if (client.server === 'lost') return;
+    client.server = 'lost';
+    client.toPerson.push(SERVER_LOST);
+    report(client, { kind: 'wait', atMs, id: `server-${atMs}`, reason: SERVER_LOST, stalled: false });
+  },
+
+  'standby-started'(client, { process }): undefined {
+    if (client.handoff) client.standby = process;
+  },
+
+  reported(client, { serial }): undefined {
+    client.outbox = client.outbox.filter((item) => item.serial > serial);
+  },
+};

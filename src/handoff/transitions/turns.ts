@@ -1,0 +1,123 @@
+import { ledgerOvertaken, ledgerWanted } from '../../prose/handoff.ts';
+import type { Action, Transitions } from '../events.ts';
+import { MAX_ASKS } from '../limits.ts';
+import type { Client, Handoff } from '../state.ts';
+import { abandon, disown, enter, finish, setBack } from './progress.ts';
+
+const PERSON_PROMPTED = 'the person sent a prompt';
+
+export const turns: Transitions<'prompt' | 'batch' | 'stop' | 'interrupted'> = {
+  prompt(client, { atMs, from, canTell }): Action[] {
+    const { handoff } = client;
+    if (from === 'person') {
+      for (const key of ['alarm', 'expectsClear', 'wrapUpAsked', 'prefill'] as const) delete client[key];
+      if (handoff) yieldToPerson(client, handoff, atMs);
+    } else if (handoff?.phase.name === 'resuming') {
+      const { sent, notBeforeMs } = handoff.phase;
+      if (sent === 'typed' && from === 'tidemark') finish(client, { outcome: 'resumed' }, atMs);
+      else if (sent === 'hook') finish(client, { outcome: 'resumed-by-hook' }, atMs);
+      else if (notBeforeMs !== undefined && atMs >= notBeforeMs - RESET_MARGIN_MS) resumedItself(client, atMs);
+      else disownUnsent(client);
+    } else if (handoff?.phase.name === 'asking' && from === 'tidemark' && client.entry?.purpose === 'ask') {
+      client.entry = undefined;
+      Object.assign(handoff, { offer: false, awaitsStop: true, agentFinished: true });
+      enter(client, handoff, { name: 'asking', ask: 'delivered' }, atMs);
+    } else if (handoff) {
+      disownUnsent(client);
+    }
+    return canTell ? deliver(client) : [];
+  },
+
+  batch(client, { atMs, mayEndTurn }): Action[] {
+    const { handoff } = client;
+    const phase = handoff?.phase;
+    if (!handoff || !phase) return deliver(client);
+
+    if (phase.name === 'signalled' || (phase.name === 'waiting' && handoff.order?.skipLedger)) {
+      const ends = mayEndTurn && (handoff.resume || phase.name === 'waiting');
+      if (phase.name === 'signalled') enter(client, handoff, { name: 'waiting' }, atMs);
+      if (ends) {
+        Object.assign(handoff, { endedTurn: true, resume: true, awaitsStop: false });
+        return [{ type: 'end-turn' }];
+      }
+    } else if (phase.name === 'waiting') {
+      disown(client);
+      enter(client, handoff, { name: 'asking', ask: 'due-at-stop' }, atMs);
+      // Unless Tidemark interrupted it, the agent will have finished by the time it is asked again.
+      Object.assign(handoff, { awaitsStop: true, resume: handoff.endedTurn || handoff.order?.keepGoing === true });
+    } else if (phase.name === 'asking' && phase.ask === 'due') {
+      handoff.agentFinished = false;
+      client.toAgent.push(ask(client, handoff, atMs));
+    } else if (phase.name === 'resuming' && phase.sent !== 'typed') {
+      resumedItself(client, atMs);
+    }
+    return deliver(client);
+  },
+
+  stop(client, { atMs, askedQuestion, canHold }): Action[] {
+    const { handoff } = client;
+    const phase = handoff?.phase;
+    const toPerson = tellPerson(client);
+    if (!handoff || !phase) return toPerson;
+
+    handoff.awaitsStop = false;
+    if (askedQuestion && !handoff.order?.keepGoing) handoff.resume = false;
+    if (phase.name === 'signalled') enter(client, handoff, { name: 'waiting' }, atMs);
+    if (phase.name === 'resuming' && !phase.sent && !handoff.resume) finish(client, { outcome: 'left-idle' }, atMs);
+    if (phase.name !== 'asking') return toPerson;
+
+    if (phase.ask !== 'delivered' && canHold && handoff.asks < MAX_ASKS) {
+      handoff.agentFinished = true;
+      return [...toPerson, { type: 'hold-turn', text: ask(client, handoff, atMs) }];
+    }
+    // The person's order is carried out with the ledger on hand.
+    if (handoff.order) enter(client, handoff, { name: 'waiting' }, atMs);
+    else setBack(client, { outcome: 'dropped', reason: 'its ledger was overtaken and not written again' }, atMs);
+    return toPerson;
+  },
+
+  interrupted(client, { atMs }): undefined {
+    abandon(client, { outcome: 'cancelled', reason: 'the person pressed Esc' }, atMs);
+  },
+};
+
+/** The client's own continuation comes at the reset, a little before Tidemark's would. */
+const RESET_MARGIN_MS = 120_000;
+
+function yieldToPerson(client: Client, handoff: Handoff, atMs: number): void {
+  const { name } = handoff.phase;
+  if (name === 'compacting') handoff.resume = false;
+  else if (name === 'resuming') abandon(client, { outcome: 'person-continued', reason: setbackOf(handoff) }, atMs);
+  else abandon(client, { outcome: 'dropped', reason: PERSON_PROMPTED }, atMs);
+}
+
+function resumedItself(client: Client, atMs: number): void {
+  const reason = client.handoff && setbackOf(client.handoff);
+  abandon(client, { outcome: 'resumed', reason: reason ?? 'Claude Code set the agent going itself' }, atMs);
+}
+
+function setbackOf({ phase }: Handoff): string | undefined {
+  return phase.name === 'resuming' ? phase.setback?.reason : undefined;
+}
+
+/** A turn has begun, so what was about to be submitted would only be queued behind it. */
+function disownUnsent(client: Client): void {
+  if (client.entry?.stage === 'pasted') disown(client);
+}
+
+function ask(client: Client, handoff: Handoff, atMs: number): string {
+  const overtaken = handoff.phase.name === 'asking' && handoff.phase.ask === 'due-at-stop';
+  disown(client);
+  handoff.asks += 1;
+  handoff.awaitsStop = true;
+  enter(client, handoff, { name: 'asking', ask: 'delivered' }, atMs);
+  return overtaken ? ledgerOvertaken : ledgerWanted;
+}
+
+function deliver(client: Client): Action[] {
+  return [...client.toAgent.splice(0).map((text) => ({ type: 'tell-agent' as const, text })), ...tellPerson(client)];
+}
+
+function tellPerson(client: Client): Action[] {
+  return client.toPerson.splice(0).map((text) => ({ type: 'tell-person', text }));
+}

@@ -1,0 +1,23 @@
+import { readFileSync, writeSync } from 'node:fs';
+import { openClient } from '../handoff/client.ts';
+import { runHook } from '../plugin/hook.ts';
+import { logError } from '../store/log.ts';
+
+/** The one exit status that Claude Code acts on. From any hook but the standby, it would block something. */
+const WAKE_STATUS = 2;
+
+async function main(): Promise<void> {
+  const input = JSON.parse(readFileSync(0, 'utf8'));
+  const journal = openClient(Number(process.env.CLAUDE_PID ?? process.ppid));
+  if (process.argv[2] !== 'standby') {
+    const output = await runHook(journal, input);
+    if (output) writeSync(1, output);
+    return;
+  }
+  const continuation = input.agent_id ? undefined : await (await import('../plugin/standby.ts')).standBy(journal);
+  if (!continuation) return;
+  writeSync(2, continuation);
+  process.exitCode = WAKE_STATUS;
+}
+
+main().catch((error) => logError('a hook', error));

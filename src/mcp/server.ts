@@ -1,0 +1,62 @@
+import { type CallToolResult, Server } from '@modelcontextprotocol/server';
+import type { ClientJournal } from '../handoff/client.ts';
+import { runHook } from '../plugin/hook.ts';
+import type { HookInput } from '../plugin/hook-io.ts';
+import { GUIDE, hooksMissing, subagentRefused } from '../prose/handoff.ts';
+import { logError } from '../store/log.ts';
+import { version } from '../store/version.ts';
+import { TOOLS } from './tools.ts';
+
+/** Not listed, so the model cannot call it. hooks/hooks.json does. */
+const HOOK_TOOL = 'hook';
+
+type Fields = Record<string, string | undefined>;
+
+export function createServer(journal: ClientJournal): Server {
+  const server = new Server({ name: 'tidemark', version }, { capabilities: { tools: {} }, instructions: GUIDE });
+  /** A call does not say who made it. The PreToolUse hook just before it does. */
+  const callers = new Map<unknown, 'agent' | 'subagent'>();
+
+  async function answerHook(fields: Fields): Promise<string> {
+    if (fields.hook_event_name !== 'PreToolUse') return runHook(journal, hookInput(fields));
+    callers.set(fields.tool_use_id, fields.agent_id ? 'subagent' : 'agent');
+    return '';
+  }
+
+  function answerTool(name: string, input: unknown, toolUseId: unknown): Promise<string> {
+    const tool = TOOLS.find((candidate) => candidate.name === name);
+    const caller = callers.get(toolUseId);
+    callers.delete(toolUseId);
+    if (!tool) throw new Error(`Tidemark has no tool named ${name}.`);
+    if (!caller) throw new Error(hooksMissing);
+    if (caller === 'subagent') throw new Error(subagentRefused);
+    return tool.call(journal, input, String(toolUseId));
+  }
+
+  server.setRequestHandler('tools/list', () => ({ tools: TOOLS.map(({ call: _, ...listing }) => listing) }));
+  server.setRequestHandler(
+    'tools/call',
+    async ({ params: { name, arguments: input = {}, _meta } }): Promise<CallToolResult> => {
+      try {
+        const text = await (name === HOOK_TOOL
+          ? answerHook(input as Fields)
+          : answerTool(name, input, _meta?.['claudecode/toolUseId']));
+        return { content: [{ type: 'text', text }] };
+      } catch (error) {
+        if (name !== HOOK_TOOL) return { isError: true, content: [{ type: 'text', text: (error as Error).message }] };
+        await logError('a hook', error);
+        return { content: [{ type: 'text', text: '' }] };
+      }
+    },
+  );
+  return server;
+}
+
+/** A manifest's templates turn every field into text, and an absent one into the empty string. */
+function hookInput({ tool_calls, context_window_size, ...fields }: Fields): HookInput {
+  return {
+    ...(Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as unknown as HookInput),
+    tool_calls: tool_calls ? JSON.parse(tool_calls) : undefined,
+    context_window: { context_window_size: Number(context_window_size) || undefined },
+  };
+}

@@ -1,0 +1,50 @@
+import type { Box } from './keyboard.ts';
+
+/** Spaces are left out of the comparison, as wrapping swallows some. */
+export function holdsExactly(box: Box, text: string): boolean {
+  return !box.clipped && squeeze(box.rows.join('')) === squeeze(text);
+}
+
+/** How many characters of the person's stand before the text, if it is there whole and that number is certain. */
+export function locateText(box: Box, text: string): number | undefined {
+  if (box.clipped) return undefined;
+  const [firstRow = '', ...otherRows] = box.rows;
+  const start = firstRow.indexOf(text.split(' ')[0] ?? text);
+  const before = firstRow.slice(0, start);
+  if (start === -1 || /[^ -~]|\[/.test(before)) return undefined;
+  // Every space must be there, or be a row's end: erasing counts them.
+  const shown = [firstRow.slice(start), ...otherRows].map((row) => row.trim());
+  let rest = text;
+  for (const row of shown) {
+    if (row.startsWith(rest)) return before.length;
+    if (!row || !rest.startsWith(row)) return undefined;
+    rest = rest.slice(row.length).replace(/^ /, '');
+  }
+  return undefined;
+}
+
+/** Whether the box can show all of the text at once. It grows to about half of the pane. */
+export function fitsBox(text: string, { paneColumns, paneRows }: Box): boolean {
+  const width = paneColumns - 4;
+  let rows = 1;
+  let used = -1;
+  for (const word of text.split(' ')) {
+    const cells = cellsOf(word);
+    if (used + 1 + cells <= width) {
+      used += 1 + cells;
+    } else {
+      rows += Math.ceil(cells / width);
+      used = cells % width || width;
+    }
+  }
+  return width > 0 && rows <= Math.max(3, Math.floor(paneRows / 2) - 5);
+}
+
+/** Never too few: anything past the narrow alphabets counts as wide. */
+export function cellsOf(text: string): number {
+  return text.length + (text.match(/[\u1100-\ud7ff\uf900-\uffff]/g)?.length ?? 0);
+}
+
+function squeeze(text: string): string {
+  return text.replace(/\s/g, '');
+}

@@ -1,0 +1,60 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Sighting } from './keyboard.ts';
+import { hasColouredLabel, isGreyAfterCaret } from './styles.ts';
+
+export type Capture = { styled: string; caretX: number; caretY: number; columns: number; rows: number };
+
+type Reading = Pick<Sighting, 'box' | 'obstacle' | 'busy'>;
+
+const PROMPT = '❯\u00a0';
+const TEXT_COLUMN = 2;
+const RULE = /^─{3,}|─{3}.*─$|^ .+ ─+$/;
+const SCROLLED = /[↑↓] \d+ more/;
+const SPINNER = /^[·✢✳✶✻✽*] \S[^·]*…/;
+
+/**
+ * Finds the input box from the caret outwards. Output can draw a perfect box, but it cannot hold the terminal's
+ * caret, which Claude Code parks wherever the next key would go.
+ */
+export async function readScreen(capture: Capture): Promise<Reading> {
+  const { caretX, caretY, columns, rows: paneRows } = capture;
+  const lines = stripVTControlCharacters(capture.styled).split('\n');
+  const isRule = (line: string): boolean => RULE.test(line) && !/^(❯| {2})/.test(line) && line.length > columns / 2 - 2;
+  const top = lines.findLastIndex((line, y) => y < caretY && isRule(line));
+  const bottom = lines.findIndex((line, y) => y > caretY && isRule(line));
+  const inside = lines.slice(top + 1, bottom);
+  const [first = '', topRule = '', bottomRule = ''] = [inside[0], lines[top], lines[bottom]];
+  const clipped = SCROLLED.test(topRule) || SCROLLED.test(bottomRule);
+  const framed =
+    top >= 0 && bottom > 0 && caretX >= TEXT_COLUMN && inside.slice(1).every((line) => /^( {2}|$)/.test(line));
+  if (framed && first.startsWith('!\u00a0')) return { obstacle: 'shell-mode', busy: false };
+  if (!framed || !(first.startsWith(PROMPT) || clipped)) return { obstacle: nameScreen(lines), busy: false };
+
+  const footer = lines.slice(bottom + 1);
+  const rows = inside.map((line) => line.slice(TEXT_COLUMN).trimEnd());
+  const atStart = caretX === TEXT_COLUMN && caretY === top + 1 && !clipped;
+  const blank = rows.length === 1 && rows[0] === '';
+  const empty = atStart && (blank || (await isGreyAfterCaret(capture.styled, top + 1, bottom)));
+  const placeholder = empty ? rows.join(' ') : '';
+
+  // In a short pane the list of agents is cut off, and only the coloured name in the rule is left to go by.
+  const listHidden = bottom >= paneRows - 4 && paneRows < 20 && !footer.some((line) => /[●⏺] main\b/.test(line));
+  const inSubagent =
+    footer.some((line) => /^(❯| ) ◯ main\b/.test(line)) ||
+    placeholder.startsWith('Message @') ||
+    (listHidden && !clipped && /[^─]/.test(topRule) && (await hasColouredLabel(capture.styled, top)));
+  if (inSubagent) return { obstacle: 'subagent', busy: false };
+
+  const lastOutput = lines.slice(0, top).findLast((line) => /^\S/.test(line)) ?? '';
+  const busy =
+    SPINNER.test(lastOutput) ||
+    footer.some((line) => line.includes('esc to interrupt')) ||
+    /\bqueued messages?\b/.test(placeholder);
+  return { box: { empty, rows: empty ? [] : rows, clipped, paneColumns: columns, paneRows }, busy };
+}
+
+/** Only to give the wait a name, or to end it. Nothing is typed on any of these. */
+function nameScreen(lines: string[]): 'rewind' | 'unknown-screen' {
+  const title = lines.findLastIndex((line) => /^ {1,3}Rewind$/.test(line));
+  return title > 0 && /^[─▔]{10}/.test(lines.slice(0, title).findLast(Boolean) ?? '') ? 'rewind' : 'unknown-screen';
+}

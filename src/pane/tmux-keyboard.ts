@@ -1,0 +1,102 @@
+import { inspectProcess, type ProcessId, usesTerminal } from '../store/process.ts';
+import { locateText } from './box-text.ts';
+import type { Keyboard, Obstacle, PaneAddress, Sighting } from './keyboard.ts';
+import { readScreen } from './screen.ts';
+import { submitKey } from './submit-key.ts';
+import { tmux } from './tmux.ts';
+
+const LEFT = '\x1b[D';
+const RIGHT = '\x1b[C';
+const DELETE = '\x1b[3~';
+const END = '\x1b[F';
+/** Keys of the person's that are on their way, and not on screen yet. */
+const UNSEEN_KEYS = 40;
+
+/** Types through tmux's paste buffer, which unlike send-keys ignores copy mode and synchronized panes. */
+export class TmuxKeyboard implements Keyboard {
+  readonly #pane: PaneAddress;
+  readonly #client: ProcessId;
+  readonly #proofFormat: string;
+
+  constructor(pane: PaneAddress, client: ProcessId) {
+    this.#pane = pane;
+    this.#client = client;
+    // A glob stands in for the id's percent sign, which display-message would hand to strftime.
+    const getsKeys = `#{&&:#{m:?${pane.id.slice(1)},#{pane_id}},#{||:#{pane_active},#{pane_synchronized}}}`;
+    const keystrokes = `#{S:#{?session_attached,#{P:#{?${getsKeys},#{session_activity}_,}},}}`;
+    const fields = [
+      'pid',
+      'pane_pid',
+      'pane_tty',
+      'pane_input_off',
+      'cursor_x',
+      'cursor_y',
+      'pane_width',
+      'pane_height',
+    ];
+    this.#proofFormat = [...fields.map((field) => `#{${field}}`), keystrokes].join(' ');
+  }
+
+  async look(): Promise<Sighting> {
+    const target = ['-p', '-t', this.#pane.id];
+    const output = await tmux(this.#pane, [
+      ['display-message', ...target, this.#proofFormat],
+      ['capture-pane', '-e', ...target],
+    ]);
+    const [proof = '', ...lines] = output?.split('\n') ?? [];
+    const [serverPid, , tty, inputOff, x, y, columns, rows, keystrokes = ''] = proof.split(' ');
+    const lastKeyMs = Math.max(0, ...keystrokes.split('_').map(Number)) * 1000;
+    const obstacle = this.#checkIdentity(Number(serverPid), tty) ?? (inputOff === '1' ? 'input-off' : undefined);
+    if (obstacle) return { obstacle, busy: false, lastKeyMs, proof };
+    const size = { columns: Number(columns), rows: Number(rows) };
+    const reading = await readScreen({ styled: lines.join('\n'), caretX: Number(x), caretY: Number(y), ...size });
+    if (reading.box && !submitKey()) return { obstacle: 'no-submit-key', busy: reading.busy, lastKeyMs, proof };
+    return { ...reading, lastKeyMs, proof };
+  }
+
+  paste(text: string, seen: Sighting): Promise<boolean> {
+    // Inside the markers, vim's NORMAL mode takes text for text.
+    return this.#send(`\x1b[200~${text.replace(/\p{Cc}/gu, ' ')}\x1b[201~`, seen);
+  }
+
+  submit(seen: Sighting): Promise<boolean> {
+    return this.#send(submitKey(), seen);
+  }
+
+  /** Counts from the start of the box, so it does not matter how much more the person has typed by now. */
+  erase(text: string, seen: Sighting): Promise<boolean> {
+    const start = seen.box && locateText(seen.box, text);
+    if (!seen.box || start === undefined) return Promise.resolve(false);
+    const toStart = LEFT.repeat(seen.box.rows.join(' ').length + UNSEEN_KEYS);
+    return this.#send(toStart + RIGHT.repeat(start) + DELETE.repeat([...text].length) + END, seen);
+  }
+
+  /** tmux itself compares the proof and pastes, so no keystroke of the person's can come between the two. */
+  async #send(keys: string | undefined, { proof }: Sighting): Promise<boolean> {
+    const [serverPid, , tty] = proof.split(' ');
+    if (!keys || this.#checkIdentity(Number(serverPid), tty)) return false;
+    const { id } = this.#pane;
+    const buffer = `tidemark-${process.pid}`;
+    const paste = `paste-buffer -d -r -b ${buffer} -t '${id}' ; display-message -p sent`;
+    const guarded = [
+      'if-shell',
+      '-F',
+      '-t',
+      id,
+      `#{==:${this.#proofFormat},${proof}}`,
+      paste,
+      `delete-buffer -b ${buffer}`,
+    ];
+    const output = await tmux(this.#pane, [['load-buffer', '-b', buffer, '-'], guarded], keys);
+    if (output === undefined) throw new Error('tmux did not say whether it sent the keys.');
+    return output === 'sent';
+  }
+
+  #checkIdentity(serverPid: number, tty: string | undefined): Obstacle | undefined {
+    if (!tty) return 'pane-gone';
+    const client = inspectProcess(this.#client.pid);
+    const same = client?.started === this.#client.started && serverPid === this.#pane.serverPid;
+    if (!same || !usesTerminal(client, tty)) return 'other-pane';
+    return client.suspended || !client.foreground ? 'suspended' : undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import type { ClientJournal } from '../handoff/client.ts';
+import type { Action } from '../handoff/events.ts';
+import type { Conversation } from '../handoff/state.ts';
+import { turnEnded } from '../prose/handoff.ts';
+import type { Config } from '../store/config.ts';
+
+export type ToolCall = { tool_name: string; tool_input?: Record<string, unknown>; tool_response?: unknown };
+
+/** The fields of Claude Code's hook input that Tidemark reads. */
+export type HookInput = {
+  hook_event_name: string;
+  session_id: string;
+  transcript_path: string;
+  cwd: string;
+  agent_id?: string;
+  model?: string;
+  context_window?: { context_window_size?: number };
+  source?: string;
+  trigger?: string;
+  prompt?: string;
+  tool_calls?: ToolCall[];
+  last_assistant_message?: string;
+  session_crons?: unknown[];
+};
+
+export type Hook = { input: HookInput; journal: ClientJournal; conversation: Conversation; config: Config };
+
+/** What a handler wants said or done, whichever event it is. */
+export type Effect = Action | { type: 'tell-summariser'; text: string } | { type: 'block-prompt'; text: string };
+
+/** Claude Code's form of a hook's answer. */
+export function formatOutput(event: string, effects: Effect[]): string {
+  const textOf = (...types: Effect['type'][]): string | undefined =>
+    effects.flatMap((effect) => (types.includes(effect.type) && 'text' in effect ? effect.text : [])).join('\n\n') ||
+    undefined;
+  if (event === 'PreCompact') return textOf('tell-summariser') ?? '';
+
+  const additionalContext = textOf('tell-agent');
+  const reason = textOf('hold-turn', 'block-prompt');
+  const output = JSON.stringify({
+    systemMessage: textOf('tell-person'),
+    ...(effects.some(({ type }) => type === 'end-turn') && { continue: false, stopReason: turnEnded }),
+    ...(reason && { decision: 'block', reason }),
+    ...(additionalContext && { hookSpecificOutput: { hookEventName: event, additionalContext } }),
+  });
+  // Claude Code 2.1.240 tells the model about a prompt hook that says nothing at all.
+  return output === '{}' && event !== 'UserPromptSubmit' ? '' : output;
+}

@@ -1,0 +1,76 @@
+import { statusPath } from '../handoff/activity.ts';
+import type { ClientJournal } from '../handoff/client.ts';
+import { ensureWatcher } from '../handoff/revive.ts';
+import type { Conversation } from '../handoff/state.ts';
+import { paneFromEnvironment } from '../pane/keyboard.ts';
+import { loadConfig } from '../store/config.ts';
+import { logError } from '../store/log.ts';
+import { transcriptSize } from '../transcript/milestones.ts';
+import { type Effect, formatOutput, type Hook, type HookInput } from './hook-io.ts';
+
+type Handler = { handle(hook: Hook, arrival: Effect[]): Effect[] | Promise<Effect[]> };
+
+// biome-ignore-start lint/nursery/useExplicitReturnType: the table's type says it once
+const HANDLERS: Record<string, () => Promise<Handler>> = {
+  SessionStart: () => import('./on-session-start.ts'),
+  UserPromptSubmit: () => import('./on-prompt.ts'),
+  PostToolBatch: () => import('./on-batch.ts'),
+  Stop: () => import('./on-stop.ts'),
+  StopFailure: () => import('./on-stop.ts'),
+  PreCompact: () => import('./on-compact.ts'),
+  PostCompact: () => import('./on-compact.ts'),
+};
+// biome-ignore-end lint/nursery/useExplicitReturnType: end of the table
+
+/** The one way from a hook event to its handler, for the command and for the MCP server. */
+export async function runHook(journal: ClientJournal, input: HookInput): Promise<string> {
+  const load = HANDLERS[input.hook_event_name];
+  if (!load || input.agent_id) return '';
+  if (![input.session_id, input.transcript_path, input.cwd].every((field) => typeof field === 'string' && field)) {
+    throw new Error(`The ${input.hook_event_name} hook was not told its conversation.`);
+  }
+  const project = process.env.CLAUDE_PROJECT_DIR || input.cwd;
+  const conversation = { session: input.session_id, transcript: input.transcript_path, project };
+  const hook = { input, journal, conversation, config: await loadConfig(project) };
+
+  let arrival: Effect[] = [];
+  try {
+    arrival = checkIn(hook);
+  } catch (error) {
+    // A ledger can still be put back from a folder that cannot be written.
+    await logError(input.hook_event_name, error);
+  }
+  // A hook that ends late must not act on the conversation that has taken its own one's place.
+  if ((journal.read().conversation ?? conversation).session !== conversation.session && input.source !== 'compact')
+    return '';
+  return formatOutput(input.hook_event_name, await (await load()).handle(hook, arrival));
+}
+
+/** Any hook restores what was lost with a damaged state folder or a dead watcher. */
+function checkIn({ input, journal, conversation, config }: Hook): Effect[] {
+  const known = journal.read().conversation;
+  const starts = input.hook_event_name === 'SessionStart' && input.source !== 'compact';
+  const arrival = starts || !known ? attach(journal, conversation, input.source) : [];
+  const window = input.context_window?.context_window_size ?? (input.model?.endsWith('[1m]') ? 1_000_000 : undefined);
+  const facts = { mode: config.mode, via: config.via, model: input.model, contextWindow: window };
+  journal.dispatch({ type: 'learned', facts });
+  // The transcript moves when the agent enters a worktree.
+  if (known?.session === conversation.session && known.transcript !== conversation.transcript) {
+    journal.dispatch({ type: 'learned', facts: { conversation } });
+  }
+  ensureWatcher(journal);
+  return arrival;
+}
+
+function attach(journal: ClientJournal, conversation: Conversation, source?: string): Effect[] {
+  const headless = process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
+  return journal.dispatch({
+    type: 'attached',
+    conversation,
+    statusFile: statusPath(journal.process.pid),
+    pane: headless ? undefined : paneFromEnvironment(),
+    transcriptOffset: transcriptSize(conversation.transcript),
+    cleared: source === 'clear',
+    resumed: source === 'resume',
+  });
+}

@@ -1,0 +1,21 @@
+import { personsFocus } from '../prose/handoff.ts';
+import { summariserInstructions } from '../prose/ledger.ts';
+import { logError } from '../store/log.ts';
+import type { Effect, Hook } from './hook-io.ts';
+
+export async function handle({ input, journal, conversation, config }: Hook): Promise<Effect[]> {
+  if (config.mode === 'off') return [];
+  const manual = input.trigger === 'manual';
+  if (input.hook_event_name === 'PostCompact') return manual ? journal.dispatch({ type: 'compacted' }) : [];
+
+  const { handoff } = journal.read();
+  try {
+    journal.dispatch({ type: 'compaction-began', manual });
+    await (await import('../ledger/snapshot.ts')).saveMechanicalLedger(conversation);
+  } catch (error) {
+    await logError('PreCompact', error);
+  }
+  const ordered = handoff?.order?.focus;
+  const texts = [summariserInstructions(handoff?.focus), ...(ordered ? [personsFocus(ordered)] : [])];
+  return texts.map((text) => ({ type: 'tell-summariser', text }));
+}

@@ -1,0 +1,21 @@
+import { rehydrate } from '../ledger/rehydrate.ts';
+import { logError } from '../store/log.ts';
+import type { Effect, Hook } from './hook-io.ts';
+
+export async function handle({ input, journal, conversation, config }: Hook, arrival: Effect[]): Promise<Effect[]> {
+  const predecessor = arrival.find((effect) => effect.type === 'carry-ledgers')?.from;
+  if (config.mode === 'off' || (input.source !== 'compact' && !predecessor)) return [];
+
+  if (predecessor)
+    await (await import('../ledger/snapshot.ts'))
+      .saveMechanicalLedger(predecessor)
+      .catch((error) => logError('/clear', error));
+  const restored = await rehydrate(conversation, { from: predecessor?.session });
+  try {
+    const { source = 'none', ageMs, held } = restored ?? {};
+    if (!predecessor) journal.dispatch({ type: 'rehydrated', ledger: { source, ageMs, held } });
+  } catch (error) {
+    await logError('SessionStart', error);
+  }
+  return restored ? [{ type: 'tell-agent', text: restored.text }] : [];
+}

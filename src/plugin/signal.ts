@@ -1,0 +1,93 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { readActivity } from '../handoff/activity.ts';
+import type { ClientJournal } from '../handoff/client.ts';
+import { lookAt } from '../handoff/keyboard.ts';
+import { MIN_GROWTH_TOKENS, REQUEST_LIFE_MS } from '../handoff/limits.ts';
+import { ensureWatcher } from '../handoff/revive.ts';
+import type { Client, Conversation } from '../handoff/state.ts';
+import { termsFor } from '../handoff/terms.ts';
+import { whyKeyboardIsTaken } from '../handoff/view.ts';
+import { redact } from '../ledger/redact.ts';
+import { type LedgerCall, type LedgerTool, parseLedgerCall } from '../ledger/schema.ts';
+import { saveLedger } from '../ledger/store.ts';
+import {
+  checkpointSaved,
+  dayEnded,
+  handoffAccepted,
+  handoffRefused,
+  hooksMissing,
+  saveFailed,
+} from '../prose/handoff.ts';
+import { readOccupancy } from '../transcript/occupancy.ts';
+import { growthSince, hasOpenCall } from '../transcript/tail.ts';
+
+/** The agent is known to be mid-turn when it is the one calling. */
+export type Caller = { isAgent: boolean; toolUseId?: string };
+
+const FLUSH_PATIENCE_MS = 2_000;
+
+/** `checkpoint` and `ready`, as tools and as commands. Returns the answer for the caller, or throws it. */
+export async function signal(
+  journal: ClientJournal,
+  tool: LedgerTool,
+  input: unknown,
+  caller: Caller,
+): Promise<string> {
+  const call = parseLedgerCall(tool, input);
+  const { conversation } = journal.read();
+  if (!conversation) throw new Error(hooksMissing);
+  try {
+    if (tool === 'ready' && call.then !== 'end') return await requestHandoff(journal, conversation, call, caller);
+    await saveLedger(conversation, call.fields);
+    if (tool === 'checkpoint') return checkpointSaved;
+    journal.dispatch({ type: 'day-ended' });
+    return dayEnded;
+  } catch (error) {
+    throw new Error(saveFailed((error as Error).message), { cause: error });
+  }
+}
+
+/** The client writes its transcript a moment late. False if the main agent turns out to have made no such call. */
+export async function awaitOpenCall(transcript: string, matches: Parameters<typeof hasOpenCall>[1]): Promise<boolean> {
+  for (const deadline = performance.now() + FLUSH_PATIENCE_MS; performance.now() < deadline; await delay(15)) {
+    if (hasOpenCall(transcript, matches)) return true;
+  }
+  return false;
+}
+
+async function requestHandoff(
+  journal: ClientJournal,
+  conversation: Conversation,
+  call: LedgerCall,
+  caller: Caller,
+): Promise<string> {
+  const [seen, focus] = await Promise.all([
+    lookAt(journal),
+    call.focus && redact(call.focus),
+    saveLedger(conversation, call.fields),
+  ]);
+  const client = journal.read();
+  const growthTokens = await measureGrowth(client, conversation, caller);
+  const working = caller.isAgent || readActivity(client) === 'working';
+  const terms = termsFor(client, { working, obstacle: seen.obstacle });
+  const next = call.then === 'end' ? undefined : call.then;
+  ensureWatcher(journal);
+  const [answer] = journal.dispatch({ type: 'ready', ...terms, next, focus, growthTokens });
+  if (answer?.type === 'refuse') return handoffRefused(answer.reason, answer.byHand);
+  if (answer?.type !== 'accept') throw new Error('the request could not be recorded');
+  return handoffAccepted(answer.resume, whyKeyboardIsTaken({ ...seen, nowMs: Date.now() }));
+}
+
+async function measureGrowth(
+  { lastAttemptAtMs, handoff }: Client,
+  { transcript }: Conversation,
+  { toolUseId }: Caller,
+): Promise<number | undefined> {
+  if (lastAttemptAtMs === undefined || handoff) return undefined;
+  const growth = growthSince(transcript, lastAttemptAtMs);
+  if (growth >= MIN_GROWTH_TOKENS || !toolUseId) return growth;
+  await awaitOpenCall(transcript, ({ id }) => id === toolUseId);
+  // Some gateways report no usage. There, time has to stand in for growth.
+  if (!readOccupancy(transcript) && Date.now() - lastAttemptAtMs > REQUEST_LIFE_MS) return undefined;
+  return growthSince(transcript, lastAttemptAtMs);
+}

@@ -1,0 +1,59 @@
+import { unlessMissing } from '../store/files.ts';
+import { readOccupancy } from './occupancy.ts';
+import { BOUNDARY_NEEDLE, blocksOf, isBoundary, type Row, readRowsBackward, textOf } from './rows.ts';
+import { requestSize, USAGE_NEEDLE } from './usage.ts';
+
+/** Whether the last thing in the conversation is the end of a turn, a local command's output or an interruption. */
+export function turnIsOver(path: string): boolean {
+  const over = (row: Row): boolean | undefined => {
+    if (row.subtype === 'turn_duration' || row.subtype === 'local_command' || isBoundary(row)) return true;
+    if (row.type === 'assistant') return false;
+    if (row.type !== 'user' || row.isCompactSummary || (row.isMeta && !row.promptSource)) return undefined;
+    return /^(\[Request interrupted|<local-command-|<command-name>|<bash-std)/.test(textOf(row.message?.content));
+  };
+  return findBackward(path, ['"user"', '"assistant"', '"system"'], over) ?? true;
+}
+
+/** Tokens added since a moment, or since the first answer after a later compaction. 0 when there is no reading. */
+export function growthSince(path: string, sinceMs: number): number {
+  let baseline: number | undefined;
+  findBackward(path, [USAGE_NEEDLE, BOUNDARY_NEEDLE], (row) => {
+    if (isBoundary(row)) return true;
+    const size = requestSize(row);
+    baseline = size?.inputTokens ?? baseline;
+    return size && Date.parse(row.timestamp ?? '') <= sinceMs ? true : undefined;
+  });
+  return baseline === undefined ? 0 : (readOccupancy(path)?.tokens ?? 0) - baseline;
+}
+
+/** Whether the main agent's latest answer holds such a tool call, with no result yet. */
+export function hasOpenCall(path: string, matches: (call: { id?: string; name?: string }) => boolean): boolean {
+  const answered = new Set<string | undefined>();
+  let answer: string | undefined;
+  const open = (row: Row): boolean | undefined => {
+    const blocks = blocksOf(row.message?.content);
+    if (row.type === 'user') for (const block of blocks) answered.add(block.tool_use_id);
+    if (row.type !== 'assistant') return undefined;
+    answer ??= row.message?.id;
+    if (row.message?.id !== answer) return false;
+    return blocks.some((block) => block.type === 'tool_use' && !answered.has(block.id) && matches(block)) || undefined;
+  };
+  return findBackward(path, ['"assistant"', '"tool_result"'], open) ?? false;
+}
+
+export function hasActiveGoal(path: string): boolean {
+  const active = ({ attachment }: Row): boolean | undefined =>
+    attachment?.type === 'goal_status' ? !attachment.met && !attachment.failed : undefined;
+  return findBackward(path, ['"goal_status"'], active) ?? false;
+}
+
+/** The first verdict on a row of the main conversation, going back from the end. */
+function findBackward<T>(path: string, needles: string[], judge: (row: Row) => T | undefined): T | undefined {
+  return unlessMissing(() => {
+    for (const { row } of readRowsBackward(path, { needles })) {
+      const verdict = row.isSidechain ? undefined : judge(row);
+      if (verdict !== undefined) return verdict;
+    }
+    return undefined;
+  });
+}

@@ -1,0 +1,84 @@
+import type { ClientJournal } from '../handoff/client.ts';
+import type { Client, Report } from '../handoff/state.ts';
+import { loadConfig } from '../store/config.ts';
+import { logError } from '../store/log.ts';
+
+const NOTIFY_TIMEOUT_MS = 30_000;
+const TROUBLE_EVERY_MS = 10 * 60_000;
+
+/** Empties the outbox into the flight log and in front of the person. */
+export class Reporter {
+  readonly #journal: ClientJournal;
+  /** Unknown at first: an earlier watcher may have left a mark. */
+  #marked: boolean | undefined;
+  #troubleAtMs = -Infinity;
+
+  constructor(journal: ClientJournal) {
+    this.#journal = journal;
+  }
+
+  async flush(): Promise<void> {
+    const client = this.#journal.read();
+    const stalled = Boolean(client.wait?.stalled || client.alarm);
+    if (this.#marked === undefined && client.lastResult === undefined && !client.handoff) this.#marked = false;
+    if (stalled !== this.#marked) await this.#mark(stalled);
+    for (const item of client.outbox) {
+      const { record } = await import('./record.ts');
+      try {
+        record(item, client);
+      } catch (error) {
+        await logError('recording', error);
+      }
+      await announce(item, client);
+      this.#journal.dispatch({ type: 'reported', serial: item.serial });
+    }
+  }
+
+  async unmark(): Promise<void> {
+    if (this.#marked) await this.#mark(false);
+  }
+
+  /** The journal may be what has failed, so this goes to the person directly. */
+  async trouble(error: unknown): Promise<false> {
+    if (performance.now() - this.#troubleAtMs < TROUBLE_EVERY_MS) return false;
+    this.#troubleAtMs = performance.now();
+    await logError('the watcher', error);
+    const client = this.#journal.read();
+    if (!client.handoff) return false;
+    await alert(`The handoff is stuck: ${(error as Error).message}. Run: tidemark doctor`, client);
+    await this.#mark(true);
+    return false;
+  }
+
+  async #mark(stalled: boolean): Promise<void> {
+    const { pane } = this.#journal.read();
+    this.#marked = stalled;
+    if (pane) await (await import('../pane/signals.ts')).markWindow(pane, stalled);
+  }
+}
+
+async function announce(item: Report, client: Client): Promise<void> {
+  if (item.kind === 'wait' && item.stalled) return alert(item.reason, client);
+  const result = item.kind === 'handoff' ? item.result : item.kind === 'compaction' ? item.landing.handoff : undefined;
+  const text = item.kind === 'wait' ? item.reason : result?.reason && `handoff ${result.outcome}: ${result.reason}`;
+  const waiting = item.kind === 'wait' && item.id === client.handoff?.id;
+  if (text && client.pane)
+    await (await import('../pane/signals.ts')).showMessage(client.pane, waiting ? `waiting: ${text}` : text);
+}
+
+async function alert(reason: string, { pane, conversation }: Client): Promise<void> {
+  const { notify: [program, ...args] = [] } = await loadConfig(conversation?.project ?? '/');
+  if (program) {
+    const { execa } = await import('execa');
+    const text = `Tidemark stalled in ${conversation?.project}: ${reason}`;
+    const env = { TIDEMARK_SESSION: conversation?.session, TIDEMARK_PANE: pane?.id, TIDEMARK_REASON: reason };
+    const options = { env, stdio: 'ignore', timeout: NOTIFY_TIMEOUT_MS, cleanup: false } as const;
+    execa(program, [...args, text], options).catch((error) =>
+      logError('the notify command', error.code ?? error.exitCode),
+    );
+  }
+  if (!pane) return;
+  const { ringBell, showMessage } = await import('../pane/signals.ts');
+  await showMessage(pane, `stalled: ${reason}`);
+  await ringBell(pane);
+}

@@ -1,0 +1,103 @@
+import { type Activity, readActivity } from '../handoff/activity.ts';
+import type { ClientJournal } from '../handoff/client.ts';
+import type { Action } from '../handoff/events.ts';
+import { keyboardOf, NO_PANE } from '../handoff/keyboard.ts';
+import { elapsedMs, NOTICE_MS } from '../handoff/limits.ts';
+import { compactLine, continuationFor } from '../handoff/lines.ts';
+import { plan } from '../handoff/plan.ts';
+import type { Client } from '../handoff/state.ts';
+import type { View } from '../handoff/view.ts';
+import type { Keyboard, Sighting } from '../pane/keyboard.ts';
+import { ledgerWanted } from '../prose/handoff.ts';
+import { loadConfig } from '../store/config.ts';
+import { isRunning } from '../store/process.ts';
+
+/** Looks, asks the plan, writes the move down, and only then sends its keys. */
+export class Typist {
+  readonly #journal: ClientJournal;
+  readonly #scene = new Stopwatch();
+  readonly #activity = new Stopwatch();
+  #lookedAtMs = 0;
+
+  constructor(journal: ClientJournal) {
+    this.#journal = journal;
+  }
+
+  /** True if it made a move. */
+  async move(): Promise<boolean> {
+    const client = this.#journal.read();
+    if (!client.handoff && !client.entry && !client.prefill) return false;
+    const before = this.#settledActivity(client);
+    // While the agent works there is nothing to type, only a wait to explain.
+    const canRest = before === 'working' && (!client.entry || client.entry.stage === 'entered');
+    if (canRest && elapsedMs(this.#lookedAtMs, Date.now()) < NOTICE_MS / 2) {
+      this.#scene.lap('working');
+      return false;
+    }
+
+    const keyboard = await keyboardOf(this.#journal);
+    const seen = (await keyboard?.look()) ?? NO_PANE;
+    this.#lookedAtMs = Date.now();
+    const move = plan(client, await this.#view(client, seen, [before, this.#settledActivity(client)]));
+    if (!move) return false;
+    for (const action of this.#journal.dispatch(move)) if (keyboard) await this.#send(keyboard, action, seen);
+    return true;
+  }
+
+  #settledActivity(client: Client): Activity {
+    const activity = readActivity(client);
+    const lastedMs = this.#activity.lap(`${activity} ${client.handoff?.phaseSinceMs}`);
+    return activity === 'between-turns' && lastedMs < NOTICE_MS && !client.entry ? 'working' : activity;
+  }
+
+  async #view(client: Client, seen: Sighting, activities: Activity[]): Promise<View> {
+    const veto = activities.find((activity) => activity === 'dialog' || activity === 'backgrounded');
+    const obstacle =
+      seen.obstacle === 'rewind' || seen.obstacle === 'suspended' ? seen.obstacle : (veto ?? seen.obstacle);
+    const box = obstacle ? undefined : seen.box;
+    const working = obstacle !== 'suspended' && (seen.busy || activities.includes('working'));
+    const steadyMs = this.#scene.lap(`${working} ${obstacle} ${box?.empty}`);
+    const lines = await linesFor(client, box?.paneColumns ?? 0);
+    return {
+      nowMs: Date.now(),
+      working,
+      obstacle,
+      box,
+      lastKeyMs: seen.lastKeyMs,
+      steadyMs,
+      canWake: isRunning(client.standby),
+      lines,
+    };
+  }
+
+  async #send(keyboard: Keyboard, action: Action, seen: Sighting): Promise<void> {
+    if (action.type === 'paste' && !(await keyboard.paste(action.text, seen))) {
+      this.#journal.dispatch({ type: 'paste-refused', text: action.text });
+    } else if (action.type === 'submit' && !(await keyboard.submit(seen))) {
+      this.#journal.dispatch({ type: 'not-submitted' });
+    } else if (action.type === 'erase' && !(await keyboard.erase(action.entry.text, seen))) {
+      this.#journal.dispatch({ type: 'erase-refused', entry: action.entry });
+    }
+  }
+}
+
+async function linesFor({ conversation, handoff }: Client, columns: number): Promise<View['lines']> {
+  if (!conversation || !handoff) return { ask: '', command: '', continuation: '' };
+  const setback = handoff.phase.name === 'resuming' ? handoff.phase.setback : undefined;
+  return {
+    ask: ledgerWanted,
+    command: handoff.via === 'clear' ? '/clear' : compactLine(handoff, columns),
+    continuation: continuationFor(conversation, setback, await loadConfig(conversation.project)),
+  };
+}
+
+class Stopwatch {
+  #key = '';
+  #sinceMs = 0;
+
+  /** For how long the key has been the same. Time that the machine slept through does not count. */
+  lap(key: string): number {
+    if (key !== this.#key) [this.#key, this.#sinceMs] = [key, performance.now()];
+    return performance.now() - this.#sinceMs;
+  }
+}

@@ -1,0 +1,142 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import type { Reply } from '../../src/rehearsal/messages-api.ts';
+import type { LaunchOptions, Stage } from '../../src/rehearsal/stage.ts';
+import { until } from '../../src/rehearsal/until.ts';
+import { testStage } from './stage.ts';
+
+export const LEDGER = { task: 'Port the tide tables', next: 'Run the harbour tests' };
+
+export const call = (tool: string, input: object) => ({ name: `mcp__plugin_tidemark_tidemark__${tool}`, input });
+export const ready = (input: object = {}, tokens?: number): Reply => ({
+  tools: [call('ready', { ...LEDGER, ...input })],
+  tokens,
+});
+export const bash = (command: string, tokens?: number): Reply => ({
+  tools: [{ name: 'Bash', input: { command } }],
+  tokens,
+});
+
+/** A reply that the model holds back until the test opens the gate. */
+export function gate(reply: Reply = { text: '<summary>Nothing.</summary>' }) {
+  let open = () => {};
+  let asked = false;
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  const step = async () => {
+    asked = true;
+    await opened;
+    return reply;
+  };
+  return { step, open, reached: () => until('the model to be asked', () => asked) };
+}
+
+export type Supervised = Awaited<ReturnType<typeof superviseOn>>;
+
+/** A new stage with one supervised Claude Code at its empty box. */
+export async function supervise(options: Parameters<typeof testStage>[0] & LaunchOptions & { config?: object } = {}) {
+  const stage = await testStage(options);
+  if (options.config) stage.write('home/.config/tidemark/config.json', JSON.stringify(options.config));
+  return superviseOn(stage, options);
+}
+
+export async function superviseOn(stage: Stage, { claude = [], ...options }: LaunchOptions = {}, started?: string) {
+  const pane =
+    started ?? (await stage.launch({ ...options, claude: [...claude, '--allowedTools=Bash(echo *),Bash(sleep *)'] }));
+  const { model } = stage;
+  const screen = () => stage.screen(pane);
+  const sees = (text: string | RegExp) =>
+    until(`the screen to show ${text}`, async () =>
+      typeof text === 'string' ? (await screen()).includes(text) : text.test(await screen()),
+    );
+  const status = async () =>
+    JSON.parse((await stage.tidemark('status', '--json')).stdout).find((row) => row.pane === pane);
+  const statusIs = (wanted: object) =>
+    until(
+      `the status to be ${JSON.stringify(wanted)}`,
+      async () => {
+        const row = await status();
+        return expect.objectContaining(wanted).asymmetricMatch(row ?? {}) && row;
+      },
+      100_000,
+    );
+  /** Sends bytes to the pane, with no attached client and so no keystroke for tmux to note. */
+  const send = async (keys: string) => {
+    const buffer = `test${pane.slice(1)}`;
+    await stage.tmux(
+      'load-buffer',
+      '-b',
+      buffer,
+      stage.write(buffer, keys),
+      ';',
+      'paste-buffer',
+      '-dr',
+      '-b',
+      buffer,
+      '-t',
+      pane,
+    );
+  };
+  /** The text of the input box, or undefined when there is none. */
+  const box = async () =>
+    [...(await screen()).matchAll(/^❯\u00a0?(.*(?:\n {2}.*)*)\n─/gm)]
+      .at(-1)?.[1]
+      .replace(/\n {2}/g, ' ')
+      .trim();
+  const draft = async (text: string) => {
+    await send(`\x1b[200~${text}\x1b[201~`);
+    await until(`the box to hold ${text}`, async () => (await box())?.endsWith(text.slice(-12)));
+  };
+  const say = async (text: string) => {
+    await draft(text);
+    await send('\r');
+  };
+
+  await sees('❯\u00a0');
+  const { claudePid, session } = await statusIs({
+    server: expect.stringMatching(claude.includes('--strict-mcp-config') ? /./ : /running/),
+  });
+  const stateDir = stage.env.TIDEMARK_HOME ?? join(stage.home, '.local/state/tidemark');
+  const clientStatus = () => {
+    const path = join(stage.home, `.claude/sessions/${claudePid}.json`);
+    return existsSync(path) ? /"status":"(\w+)"/.exec(readFileSync(path, 'utf8'))?.[1] : undefined;
+  };
+  const idle = () => until('the client to be idle', () => ['idle', 'shell'].includes(clientStatus()));
+  /** The model's nth request of a kind, counted from 1, once it has come. */
+  const request = (kind: Parameters<typeof model.received>[0], nth: number, timeoutMs?: number) =>
+    until(`${kind} request ${nth}`, () => model.received(kind)[nth - 1], timeoutMs);
+
+  return {
+    ...{ stage, model, pane, claudePid, session, stateDir },
+    ...{ screen, sees, status, statusIs, send, box, draft, say, idle, request },
+    tidemark: (...args: string[]) => stage.tidemark(...args, '--pane', pane),
+    /** One plain turn, so that there is something to compact. */
+    async chat(text = 'Hello') {
+      const before = model.received('agent').length;
+      await say(text);
+      await request('agent', before + 1);
+      await idle();
+    },
+    /** Waits until the handoff is over with this outcome, and the client at rest. */
+    async ends(outcome: string) {
+      const row = await statusIs({
+        phase: expect.stringMatching(/idle|paused/),
+        lastHandoff: expect.objectContaining({ outcome }),
+      });
+      await idle();
+      return row.lastHandoff;
+    },
+    /** The kinds of the requests so far, without titles and suggestions. */
+    kinds: () => model.requests.map(({ kind }) => kind).filter((kind) => kind === 'agent' || kind === 'compaction'),
+    /** Every event in the client's journal. */
+    events() {
+      const folder = readdirSync(join(stateDir, 'clients')).find((name) => name.startsWith(`${claudePid}-`));
+      const lines = readFileSync(join(stateDir, 'clients', folder, 'journal.jsonl'), 'utf8')
+        .split('\n')
+        .slice(0, -1);
+      return lines.filter(Boolean).map((line) => JSON.parse(line).event);
+    },
+  };
+}
