@@ -1,11 +1,17 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { renderFull, renderInjection } from '../../ledger/render.ts';
+import { isHistory, renderFull, renderInjection } from '../../ledger/render.ts';
+import { ledgerPath, loadLedgers, loadPredecessors } from '../../ledger/store.ts';
 import { printable } from '../../text/safe.ts';
 import { examples, print, printJson } from '../output.ts';
+import { addTargetOptions, findSession, type TargetOptions } from '../target.ts';
 
 export function define(command: Command): void {
+  addTargetOptions(command.command('show'))
+    .description("Print a conversation's ledgers in full")
+    .option('--json', 'print them as JSON')
+    .action(show);
   command
     .command('extract')
     .description('Print the mechanical ledger as it would be injected at the end of a transcript')
@@ -21,6 +27,27 @@ export function define(command: Command): void {
       'tidemark ledger extract ~/.claude/projects/my-app/ID.jsonl': 'See what a compaction there would keep',
     }),
   );
+}
+
+function show(options: TargetOptions & { json?: boolean }): void {
+  const session = findSession(options);
+  const ledgers = loadLedgers(session);
+  const { agent, mechanical } = ledgers;
+  if (!agent && !mechanical) {
+    throw new Error(`${session} has no ledger yet. It gets one at the agent's first checkpoint, or at a compaction.`);
+  }
+  if (!options.json) print(printable(renderFull(ledgers)));
+  else {
+    printJson({
+      session,
+      path: ledgerPath(session),
+      savedAt: (agent ?? mechanical)?.savedAt,
+      history: isHistory(ledgers),
+      fields: agent?.fields ?? null,
+      mechanical: mechanical ?? null,
+      predecessors: loadPredecessors(session),
+    });
+  }
 }
 
 async function extract(path: string, { full, json }: { full?: boolean; json?: boolean }): Promise<void> {
