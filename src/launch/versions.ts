@@ -1,4 +1,4 @@
-export const OLDEST = { node: '20.19', claude: '2.1.240', tmux: '3.0' };
+export const OLDEST = { node: '20.19', claude: '2.1.240', tmux: '3.2' };
 
 /** Takes the first dotted number in the text. A build with none, such as tmux's `master`, counts as new. */
 export function isAtLeast(versionText: string, oldest: string): boolean {

@@ -85,6 +85,7 @@ function ask(...args: string[]): Promise<string | undefined> {
   return tmux(args).catch(() => undefined);
 }
 
+/** Unlike the calls on a supervised pane, these find the server as the person's own `tmux` would, and start one. */
 async function tmux(args: string[]): Promise<string> {
-  return (await promisify(execFile)('tmux', args, { timeout: 30_000 })).stdout.trim();
+  return (await promisify(execFile)('tmux', ['-u', ...args], { timeout: 30_000 })).stdout.trim();
 }

@@ -85,7 +85,7 @@ test.each(RELEASES)('outside tmux it attaches, and is as transparent as the %s c
   await boxIn(stage, seen.TMUX_PANE);
   await until('the terminal to be back', async () => (await stage.tmux('list-clients')) !== '');
   shell.type('/exit');
-  await until('the command', async () => (await stage.screen(seen.TMUX_PANE)).includes('/exit'));
+  await until('the menu to offer it', async () => (await stage.screen(seen.TMUX_PANE)).includes('Exit the'));
   shell.type('\r');
   await shell.sees(/\[exited\][\s\S]*--resume[\s\S]*status 0/);
   expect(await stage.tmux('list-sessions', '-F', '#S')).not.toContain('tidemark');
@@ -193,7 +193,7 @@ test('whatever is missing, too old or mistyped gets one line with the cause and 
   expect(await refusal({ TIDEMARK_CLAUDE: oldClaude })).toMatch(/^1 .*2\.1\.99 is too old.*claude update.*2\.1\.240/);
   expect(await refusal({ PATH: bin })).toMatch(/^1 .*tmux was not found.*install tmux/);
   stage.write('bin/tmux', '#!/bin/sh\necho "tmux 2.9a"', 0o755);
-  expect(await refusal({ PATH: bin })).toMatch(/^1 .*tmux 2\.9a is too old.*3\.0/);
+  expect(await refusal({ PATH: bin })).toMatch(/^1 .*tmux 2\.9a is too old.*3\.2/);
   expect(await refusal({}, '--at', '99%')).toMatch(/^2 .*5% to 95%/);
   expect(await refusal({}, '--resume')).toMatch(/^2 .*tidemark run -- --resume/);
   stage.write('home/.config/tidemark/config.json', '{ "mode": "of" }');
