@@ -1,3 +1,4 @@
+import { markDelivered } from '../handover/tokens.ts';
 import { rehydrate } from '../ledger/rehydrate.ts';
 import { logError } from '../store/log.ts';
 import type { Effect, Hook } from './hook-io.ts';
@@ -14,6 +15,7 @@ export async function handle({ input, journal, conversation, config }: Hook, arr
   try {
     const { source = 'none', ageMs, held } = restored ?? {};
     if (!predecessor) journal.dispatch({ type: 'rehydrated', ledger: { source, ageMs, held } });
+    markDelivered(conversation.session, predecessor?.session);
   } catch (error) {
     await logError('SessionStart', error);
   }

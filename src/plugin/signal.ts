@@ -7,9 +7,9 @@ import { ensureWatcher } from '../handoff/revive.ts';
 import type { Client, Conversation } from '../handoff/state.ts';
 import { termsFor } from '../handoff/terms.ts';
 import { whyKeyboardIsTaken } from '../handoff/view.ts';
+import { saveUnderTask } from '../handover/save.ts';
 import { redact } from '../ledger/redact.ts';
 import { type LedgerCall, type LedgerTool, parseLedgerCall } from '../ledger/schema.ts';
-import { saveLedger } from '../ledger/store.ts';
 import {
   checkpointSaved,
   dayEnded,
@@ -38,10 +38,10 @@ export async function signal(
   if (!conversation) throw new Error(hooksMissing);
   try {
     if (tool === 'ready' && call.then !== 'end') return await requestHandoff(journal, conversation, call, caller);
-    await saveLedger(conversation, call.fields);
-    if (tool === 'checkpoint') return checkpointSaved;
+    const remarks = await saveUnderTask(conversation, call.fields, tool);
+    if (tool === 'checkpoint') return [checkpointSaved, ...remarks].join(' ');
     journal.dispatch({ type: 'day-ended' });
-    return dayEnded;
+    return [dayEnded, ...remarks].join(' ');
   } catch (error) {
     throw new Error(saveFailed((error as Error).message), { cause: error });
   }
@@ -61,10 +61,10 @@ async function requestHandoff(
   call: LedgerCall,
   caller: Caller,
 ): Promise<string> {
-  const [seen, focus] = await Promise.all([
+  const [seen, focus, remarks] = await Promise.all([
     lookAt(journal),
     call.focus && redact(call.focus),
-    saveLedger(conversation, call.fields),
+    saveUnderTask(conversation, call.fields, 'ready'),
   ]);
   const client = journal.read();
   const growthTokens = await measureGrowth(client, conversation, caller);
@@ -73,9 +73,9 @@ async function requestHandoff(
   const next = call.then === 'end' ? undefined : call.then;
   ensureWatcher(journal);
   const [answer] = journal.dispatch({ type: 'ready', ...terms, next, focus, growthTokens });
-  if (answer?.type === 'refuse') return handoffRefused(answer.reason, answer.byHand);
+  if (answer?.type === 'refuse') return [handoffRefused(answer.reason, answer.byHand), ...remarks].join(' ');
   if (answer?.type !== 'accept') throw new Error('the request could not be recorded');
-  return handoffAccepted(answer.resume, whyKeyboardIsTaken({ ...seen, nowMs: Date.now() }));
+  return [handoffAccepted(answer.resume, whyKeyboardIsTaken({ ...seen, nowMs: Date.now() })), ...remarks].join(' ');
 }
 
 async function measureGrowth(

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { tokenOf } from '../../handover/tokens.ts';
 import { isHistory, renderFull, renderInjection } from '../../ledger/render.ts';
 import { ledgerPath, loadLedgers, loadPredecessors } from '../../ledger/store.ts';
 import { printable } from '../../text/safe.ts';
@@ -36,10 +37,12 @@ function show(options: TargetOptions & { json?: boolean }): void {
   if (!agent && !mechanical) {
     throw new Error(`${session} has no ledger yet. It gets one at the agent's first checkpoint, or at a compaction.`);
   }
-  if (!options.json) print(printable(renderFull(ledgers)));
+  const token = tokenOf(session) ?? null;
+  if (!options.json) print(printable(renderFull(ledgers)) + (token ? `\nLoad token: ${token}` : ''));
   else {
     printJson({
       session,
+      token,
       path: ledgerPath(session),
       savedAt: (agent ?? mechanical)?.savedAt,
       history: isHistory(ledgers),

@@ -1,0 +1,23 @@
+import type { Conversation, LedgerFields } from '../ledger/fields.ts';
+import type { LedgerTool } from '../ledger/schema.ts';
+import { saveLedger } from '../ledger/store.ts';
+import { taskTakenOver, tokenIssued } from '../prose/carrying.ts';
+import { logError } from '../store/log.ts';
+import { issueToken } from './tokens.ts';
+
+/** Saves the agent's ledger and files it under its task. Returns sentences for the answer. */
+export async function saveUnderTask(
+  conversation: Conversation,
+  fields: LedgerFields,
+  tool: LedgerTool,
+): Promise<string[]> {
+  const ledger = await saveLedger(conversation, fields);
+  try {
+    const { token, displacedBy } = issueToken(ledger);
+    return [...(tool === 'ready' ? [tokenIssued(token)] : []), ...(displacedBy ? [taskTakenOver(displacedBy)] : [])];
+  } catch (error) {
+    // The ledger is saved, and a handoff needs no token.
+    await logError('issuing a load token', error);
+    return [];
+  }
+}

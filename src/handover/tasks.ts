@@ -1,0 +1,71 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runningClients } from '../handoff/client.ts';
+import { listDir } from '../store/files.ts';
+import { conversationDir } from '../store/paths.ts';
+import { readVersioned, writeVersioned } from '../store/versioned.ts';
+import { type Task, TaskJournal, tasksDir } from './task-journal.ts';
+
+/** The task that a conversation's ledger belongs to, and that ledger's token. */
+export type Membership = { task: string; token: string; finished?: boolean };
+
+export type Holder = { session: string; pane?: string; claudePid: number };
+
+export type ListedTask = Pick<Task, 'token' | 'title' | 'project' | 'savedAt' | 'session'> & { holder: Holder | null };
+
+export function membershipOf(session: string): Membership | undefined {
+  return readVersioned<Membership>(membershipPath(session));
+}
+
+export function setMembership(session: string, membership: Membership): void {
+  writeVersioned(membershipPath(session), membership, { durable: false });
+}
+
+/** A lease is not stored, so none can be left behind: it lasts while its conversation is running and on the task. */
+export function holderOf(journal: TaskJournal, running = runningHolders()): Holder | undefined {
+  const { session, finished } = journal.read();
+  const holder = finished ? undefined : running.find((candidate) => candidate.session === session);
+  return holder && membershipOf(session)?.task === journal.id ? holder : undefined;
+}
+
+/** Takes the lease for this conversation, or says who has it. */
+export function claimTask(session: string, membership: Membership): Holder | undefined {
+  const journal = new TaskJournal(membership.task);
+  const before = membershipOf(session);
+  // First, so that the claim counts as live from the moment that a rival can see it.
+  setMembership(session, membership);
+  for (;;) {
+    const from = journal.read().session;
+    const holder = holderOf(journal);
+    if (holder && holder.session !== session) {
+      if (before) setMembership(session, before);
+      else rmSync(membershipPath(session));
+      return holder;
+    }
+    if (journal.accepts({ type: 'claimed', session, from })) return undefined;
+  }
+}
+
+/** Newest first. */
+export function unfinishedTasks(): ListedTask[] {
+  const running = runningHolders();
+  return listDir(tasksDir())
+    .map((id) => new TaskJournal(id))
+    .flatMap((journal) => {
+      const { token, title, project, savedAt, session, finished } = journal.read();
+      if (finished || !token) return [];
+      return { token, title, project, savedAt, session, holder: holderOf(journal, running) ?? null };
+    })
+    .sort((a, b) => b.savedAt.localeCompare(a.savedAt));
+}
+
+function runningHolders(): Holder[] {
+  return runningClients().flatMap((journal) => {
+    const { conversation, pane } = journal.read();
+    return conversation ? { session: conversation.session, pane: pane?.id, claudePid: journal.process.pid } : [];
+  });
+}
+
+function membershipPath(session: string): string {
+  return join(conversationDir(session), 'task.json');
+}

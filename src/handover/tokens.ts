@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import type { StoredLedger } from '../ledger/stored.ts';
+import { stateDir } from '../store/paths.ts';
+import { readVersioned, writeVersioned } from '../store/versioned.ts';
+import { clip } from '../text/clip.ts';
+import { oneLine } from '../text/safe.ts';
+import { TaskJournal } from './task-journal.ts';
+import { claimTask, type Holder, membershipOf, setMembership } from './tasks.ts';
+
+/** What a token stands for. */
+export type Handoff = { token: string; task: string; ledger: StoredLedger };
+
+/** `displacedBy` took over this conversation's task while it was closed, so the ledger began a task of its own. */
+export type Issued = { token: string; displacedBy?: Holder };
+
+/** No letter that can be taken for a digit. */
+const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const TITLE_LENGTH = 200;
+
+/** Files a ledger that was just saved under its task. It keeps the token of the last one unless that was delivered. */
+export function issueToken(ledger: StoredLedger): Issued {
+  const { session, project, savedAt, fields } = ledger;
+  const { journal, displacedBy } = taskFor(session);
+  const before = journal.read();
+  const token = before.token && !before.delivered ? before.token : newToken();
+  writeVersioned(handoffPath(token), { token, task: journal.id, ledger }, { durable: false });
+  if (token !== before.token) setMembership(session, { task: journal.id, token });
+  const title = clip(oneLine(fields.task), TITLE_LENGTH);
+  journal.accepts({ type: 'saved', session, token, title, project, savedAt });
+  return { token, displacedBy };
+}
+
+/** The token of the ledger that this conversation has now. */
+export function tokenOf(session: string): string | undefined {
+  return membershipOf(session)?.token;
+}
+
+/** After a compaction, or after a /clear in the conversation `from`, whose task then passes to this one. */
+export function markDelivered(session: string, from = session): void {
+  const membership = membershipOf(from);
+  if (!membership) return;
+  if (from !== session) setMembership(session, membership);
+  if (membership.finished) return;
+  const journal = new TaskJournal(membership.task);
+  if (from !== session) journal.accepts({ type: 'claimed', session, from });
+  else if (!journal.read().delivered) journal.accepts({ type: 'delivered', session });
+}
+
+/** Takes a token as people copy it: in either case, in quotes, with or without its hyphen. */
+export function findHandoff(typed: string): Handoff {
+  const letters = typed.toLowerCase().replace(/[\s`'".-]/g, '');
+  const advice = '`tidemark status --tasks` lists the unfinished tasks with their tokens.';
+  if (!/^[\da-z]{8}$/.test(letters)) {
+    throw new Error(`${JSON.stringify(clip(typed, 40))} is not a load token, which looks like 7k2m-x9qd. ${advice}`);
+  }
+  const token = hyphenated(letters.replace(/[il]/g, '1').replace(/o/g, '0'));
+  const handoff = readVersioned<Handoff>(handoffPath(token));
+  if (!handoff) throw new Error(`No handoff has the token ${token}. ${advice}`);
+  return handoff;
+}
+
+export function handoffsDir(): string {
+  return join(stateDir(), 'handoffs');
+}
+
+function taskFor(session: string): { journal: TaskJournal; displacedBy?: Holder } {
+  const membership = membershipOf(session);
+  const fresh = (): TaskJournal => new TaskJournal(newToken());
+  if (!membership || membership.finished) return { journal: fresh() };
+  const journal = new TaskJournal(membership.task);
+  const task = journal.read();
+  if (task.finished) return { journal: fresh() };
+  const displacedBy = task.session === session ? undefined : claimTask(session, membership);
+  return { journal: displacedBy ? fresh() : journal, displacedBy };
+}
+
+function newToken(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(8));
+  return hyphenated(Array.from(bytes, (byte) => ALPHABET[byte % ALPHABET.length]).join(''));
+}
+
+function hyphenated(letters: string): string {
+  return `${letters.slice(0, 4)}-${letters.slice(4)}`;
+}
+
+function handoffPath(token: string): string {
+  return join(handoffsDir(), `${token}.json`);
+}
