@@ -37,7 +37,7 @@ test.each(RELEASES)('one handoff carries the focus and every field, on the %s re
   expect(kinds()).toEqual(['agent', 'agent', 'compaction', 'agent']);
   expect(model.received('compaction')[0].latest).toContain(`Agent's focus: "the neap tide bug"`);
   // The client keeps its last few messages, the call to `ready` among them, so only what follows them counts.
-  const restored = after.text.slice(after.text.indexOf('[tidemark] The ledger'));
+  const restored = after.text.slice(after.text.indexOf('SessionStart hook additional context'));
   const { skills: _, ...listed } = lists;
   for (const text of [
     ...Object.values(LEDGER),
@@ -93,7 +93,7 @@ test('three handoffs in a row, the last with a ledger of 13 KB; then one too soo
   expect(kinds()).toEqual([...round, ...round, ...round, 'agent', 'agent', 'agent']);
   for (const next of [2, 3, 4]) expect(model.received('agent')[2 * next - 2].text).toContain(`Begin round ${next}`);
   const { text } = model.received('agent')[6];
-  const restored = text.slice(text.indexOf('[tidemark] The ledger'));
+  const restored = text.slice(text.indexOf('SessionStart hook additional context'));
   expect(text).not.toMatch(/persisted-output|Output too large/);
   expect(restored).toMatch(/Left out[\s\S]*done[\s\S]*ledger\.md/i);
   expect(last.latest).toMatch(/no handoff: the context has grown by only 1\dk tokens/);
