@@ -29,6 +29,7 @@ export const COMMANDS: Entry[] = [
   ['config', 'Show each setting and where it came from, or change one', () => import('./commands/config.ts')],
   ['install', 'Load Tidemark in every Claude Code conversation', () => import('./commands/install.ts')],
   ['uninstall', 'Undo install', () => import('./commands/uninstall.ts')],
+  ['segment', "Print one pane's fill and phase, for a status bar", () => import('./commands/segment.ts')],
   ['shell', 'Print the integration for bash, zsh, fish or tmux', () => import('./commands/shell.ts')],
 ];
 // biome-ignore-end lint/nursery/useExplicitReturnType: end of the table

@@ -42,7 +42,7 @@ export function uninstallPlugin(): boolean {
   return true;
 }
 
-/** Conversations that are running still use it, so it is left to be pruned by age. */
+/** Conversations that are running may still use it, so it is left to be pruned by age. */
 function release(copy: string): void {
   rmSync(join(copy, INSTALLED_MARK), { force: true });
   markInUse(copy);

@@ -5,7 +5,7 @@ import { readIntent } from './claude-args.ts';
 import { importOnFirstRun } from './first-import.ts';
 import { type Ending, startInForeground } from './foreground.ts';
 import { type Plan, planLaunch } from './plan.ts';
-import { claudeBinary, findClaude, findTmux } from './requirements.ts';
+import { claudeBinary, findClaude, findClaudeQuickly, findTmux } from './requirements.ts';
 import { startClaude } from './start-claude.ts';
 
 export type LaunchOptions = { mode?: string; at?: string; via?: string; detach?: boolean; interactiveOnly?: boolean };
@@ -19,7 +19,7 @@ export async function launch(claudeArgs: string[], options: LaunchOptions, voice
 
   const env = environmentFor(options, hasPrompt);
   const [claude, tmux, inPane, { config, problems }] = await Promise.all([
-    findClaude(),
+    findClaudeQuickly(),
     findTmux(),
     runsInPane(),
     explainConfig(process.cwd(), env),

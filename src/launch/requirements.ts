@@ -1,6 +1,10 @@
 import { execFile } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { tmuxVersion } from '../pane/session.ts';
+import { peekJson, writePrivate } from '../store/files.ts';
+import { stateDir } from '../store/paths.ts';
 import { isAtLeast, OLDEST } from './versions.ts';
 
 /** A program's version, and if it will not do, the cause and the fix on one line. */
@@ -32,6 +36,23 @@ export async function findClaude(): Promise<Found> {
   }
 }
 
+/** Some releases take 300 ms to tell their version, so a launch asks each binary only once. */
+export async function findClaudeQuickly(): Promise<Found> {
+  const memory = join(stateDir(), 'claude-version.json');
+  const stamp = stampOf(claudeBinary());
+  const known = peekJson<{ stamp: string; version: string }>(memory);
+  if (stamp && known?.stamp === stamp && isAtLeast(`${known.version}`, OLDEST.claude))
+    return { version: known.version };
+  const found = await findClaude();
+  try {
+    if (stamp && found.version)
+      writePrivate(memory, JSON.stringify({ format: 1, stamp, version: found.version }), { durable: false });
+  } catch {
+    // Then it is asked again next time.
+  }
+  return found;
+}
+
 export async function findTmux(): Promise<Found> {
   const version = await tmuxVersion();
   if (version !== undefined && isAtLeast(version, OLDEST.tmux)) return { version };
@@ -41,4 +62,11 @@ export async function findTmux(): Promise<Found> {
     version,
     problem: `${cause}. Install ${OLDEST.tmux} or later (\`${install}\`).`,
   };
+}
+
+function stampOf(binary: string): string | undefined {
+  const folders = binary.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
+  const path = folders.map((folder) => resolve(folder, binary)).find(existsSync);
+  const stats = path && statSync(path);
+  return stats ? `${path} ${stats.ino} ${stats.ctimeMs}` : undefined;
 }

@@ -40,7 +40,11 @@ export async function rehearseHandoff(claude: string, audience: Audience = {}): 
       return probe();
     });
   try {
-    writeScript(stage, async (caption) => audience.step?.(caption));
+    writeScript(stage, async (caption) => {
+      // Older releases send a first prompt before the MCP server is up, and this model is far quicker than a real one.
+      if (stage.model.received('agent').length === 1) await waitFor('the MCP server', () => serverIsUp(stage));
+      await audience.step?.(caption);
+    });
     pane = await stage.launch({
       run: ['--at', '150k'],
       claude: ['--allowedTools=Edit,Write', PROMPT],
@@ -56,6 +60,7 @@ export async function rehearseHandoff(claude: string, audience: Audience = {}): 
     await waitFor('the flight log', async () =>
       /"trigger": ?"tidemark"/.test((await stage.tidemark('log', '--json')).stdout),
     );
+    await waitFor('Claude Code to come to rest', () => !screen.includes('esc to interrupt'));
     verify(stage);
     await audience.step?.('The task is done, and the flight recorder has the handoff.');
     return { screen: tidy(screen), log: (await stage.tidemark('log')).stdout };
@@ -107,15 +112,20 @@ function writeScript(stage: Stage, announce: (caption: string) => Promise<void>)
   );
 }
 
+async function serverIsUp(stage: Stage): Promise<boolean> {
+  return /"server": ?"running"/.test((await stage.tidemark('status', '--json')).stdout);
+}
+
 function verify({ model }: Stage): void {
   const compactions = model.received('compaction');
   if (compactions.length !== 1) throw new Error(`There were ${compactions.length} compactions, not one.`);
   if (!compactions[0]?.latest.includes(FOCUS)) throw new Error('The focus did not reach the summariser.');
-  const resumed = model.received('agent')[3]?.text ?? '';
-  if (!resumed.includes('holds no facts on purpose')) throw new Error('The agent went on before the compaction.');
+  const resumed = model.received('agent')[3];
+  if (!resumed?.text.includes('holds no facts on purpose')) throw new Error('The agent went on before the compaction.');
+  // The client keeps the last tool call through a compaction, so only what follows it shows what Tidemark restored.
   const lost = Object.values(LEDGER)
     .flat()
-    .find((fact) => !resumed.includes(fact));
+    .find((fact) => !resumed.latest.includes(fact));
   if (lost) throw new Error(`The fresh context lacks "${lost}".`);
 }
 

@@ -55,6 +55,6 @@ test('the tarball, installed without scripts, does a whole handoff from odd path
 
   const resumed = await until('the continuation', () => stage.model.received('agent')[1]);
   expect(stage.model.received('compaction').map(({ latest }) => latest.includes(FOCUS))).toEqual([true]);
-  for (const fact of Object.values(LEDGER).flat()) expect(resumed.text).toContain(fact);
+  for (const fact of Object.values(LEDGER).flat()) expect(resumed.latest).toContain(fact);
   await until('the record', async () => (await succeed(stage, stage.project, tidemark, 'log')).includes('tidemark'));
 });

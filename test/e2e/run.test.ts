@@ -191,6 +191,8 @@ test('whatever is missing, too old or mistyped gets one line with the cause and 
     /^1 .*Claude Code was not found on PATH.*npm install/,
   );
   expect(await refusal({ TIDEMARK_CLAUDE: oldClaude })).toMatch(/^1 .*2\.1\.99 is too old.*claude update.*2\.1\.240/);
+  stage.write('bin/old-claude', '#!/bin/sh\necho "2.1.240 (Claude Code)"');
+  expect(await refusal({ TIDEMARK_CLAUDE: oldClaude, PATH: bin })).not.toContain('Claude Code');
   expect(await refusal({ PATH: bin })).toMatch(/^1 .*tmux was not found.*install tmux/);
   stage.write('bin/tmux', '#!/bin/sh\necho "tmux 2.9a"', 0o755);
   expect(await refusal({ PATH: bin })).toMatch(/^1 .*tmux 2\.9a is too old.*3\.2/);
@@ -218,4 +220,21 @@ test('fifty launches at once share one complete copy of the plugin', async () =>
   expect(others).toEqual([]);
   for (const { stdout } of results) expect(stdout).toContain(`--plugin-dir=${join(plugins, name)} `);
   expect((await stage.exec(process.execPath, [join(plugins, name, 'dist/cli/main.js'), '-V'])).exitCode).toBe(0);
+});
+
+test('only the first launch imports past compactions', async () => {
+  const stage = await testStage({ claude: '/bin/echo' });
+  const boundary = {
+    type: 'system',
+    subtype: 'compact_boundary',
+    uuid: 'u1',
+    sessionId: 'past',
+    timestamp: '2026-01-02T03:04:05Z',
+    compactMetadata: { trigger: 'auto', preTokens: 167_000 },
+  };
+  stage.write('home/.claude/projects/p/past.jsonl', `${JSON.stringify(boundary)}\n`);
+  expect((await stage.tidemark('run', '--', '-p')).stderr).toContain('past compactions');
+  await until('the import', async () => (await stage.tidemark('log', '--json')).stdout.includes('167000'));
+  await until('it to end', async () => (await stage.exec('pgrep', ['-f', `${stage.cli} import$`])).failed);
+  expect((await stage.tidemark('run', '--', '-p')).stderr).not.toContain('past compactions');
 });

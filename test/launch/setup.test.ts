@@ -15,6 +15,7 @@ import { addAllowRules, missingAllowRules, removeAllowRules } from '../../src/la
 import { judgeSettings } from '../../src/launch/diagnose-settings.ts';
 import { INSTALLED_MARK, stagePlugin } from '../../src/launch/stage-plugin.ts';
 import { TOOL_RULES, toolsAreAllowed } from '../../src/launch/tools.ts';
+import { LIST_FIELDS } from '../../src/ledger/fields.ts';
 
 const SERVER = 'mcp__plugin_tidemark_tidemark';
 
@@ -110,4 +111,10 @@ test('a staged plugin names this Node, never changes, and is pruned only when lo
   for (const copy of [stale, installed]) utimesSync(copy, 0, 0);
   stage('four');
   expect([stale, installed, recent].map(existsSync)).toEqual([false, true, true]);
+});
+
+test('the CLAUDE.md example names only tools and fields that exist', () => {
+  const names = readFileSync('examples/CLAUDE.snippet.md', 'utf8').match(/(?<=`)\w+(?=`)/g);
+  expect(names).toContain('ready');
+  expect([...LIST_FIELDS, ...TOOL_RULES.map((rule) => rule.split('__').at(-1))]).toEqual(expect.arrayContaining(names));
 });

@@ -20,7 +20,7 @@ export function define(command: Command): void {
       let steps = 0;
       const audience = live
         ? liveAudience()
-        : { size: { columns: 100, rows: 60 }, step: (caption: string): void => print(`${++steps}. ${caption}`) };
+        : { size: { columns: 100, rows: 90 }, step: (caption: string): void => print(`${++steps}. ${caption}`) };
       const { screen, log } = await rehearseHandoff(claudeBinary(), audience);
       print(`\nThe final screen:\n\n${screen}\n\n$ tidemark log\n${log}\n`);
       print('The handoff happened: one compaction, and every line of the ledger reached the fresh context.');

@@ -7,7 +7,11 @@ import { print } from '../output.ts';
 
 export function define(command: Command): void {
   command.action(() => {
-    print(uninstallPlugin() ? `Removed ${installPath()}.` : 'Tidemark is not installed in Claude Code.');
+    print(
+      uninstallPlugin()
+        ? `Removed ${installPath()}. Restart any conversation that had loaded it.`
+        : 'Tidemark is not installed in Claude Code.',
+    );
     if (removeAllowRules()) print(`Removed the allow rules that it had added to ${userSettingsPath()}.`);
     print(`Ledgers and the flight log stay in ${stateDir()}.`);
   });

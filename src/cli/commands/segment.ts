@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { type Status, statusOf } from '../../handoff/status.ts';
+import { formatPercent, formatTokens } from '../../text/format.ts';
+import { print } from '../output.ts';
+import { addTargetOptions, findClient, type TargetOptions } from '../target.ts';
+
+export function define(command: Command): void {
+  addTargetOptions(command)
+    .description("Print one conversation's fill and phase for a status bar, or an empty line if there is none.")
+    .action((options: TargetOptions) => print(describe(find(options))));
+}
+
+function find(options: TargetOptions): Status | undefined {
+  try {
+    return statusOf(findClient(options));
+  } catch {
+    return undefined;
+  }
+}
+
+function describe(status: Status | undefined): string {
+  if (!status) return '';
+  const { tokens, ceiling, phase, stalled } = status;
+  const fill = tokens !== null && (ceiling ? formatPercent(tokens / ceiling) : formatTokens(tokens));
+  return ['tidemark', fill, stalled ? 'STALLED' : phase !== 'idle' && phase].filter(Boolean).join(' ');
+}
