@@ -25,7 +25,9 @@ type Payloads = {
     /** The conversation's history was replaced, though its id may be the same. */
     resumed: boolean;
   };
-  learned: { facts: Pick<Client, 'conversation' | 'mode' | 'via' | 'model' | 'contextWindow' | 'scheduled'> };
+  learned: {
+    facts: Pick<Client, 'conversation' | 'mode' | 'via' | 'model' | 'contextWindow' | 'watermark' | 'scheduled'>;
+  };
   exited: object;
   'watcher-started': { process: ProcessId; replaces?: ProcessId };
   'server-started': { process: ProcessId };

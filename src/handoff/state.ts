@@ -2,6 +2,7 @@ import type { Conversation } from '../ledger/fields.ts';
 import type { PaneAddress } from '../pane/keyboard.ts';
 import type { Mode, Via } from '../store/config-values.ts';
 import type { ProcessId } from '../store/process.ts';
+import type { Watermark } from '../watermark/memory.ts';
 
 export type { Conversation };
 
@@ -20,6 +21,7 @@ export type Client = {
   via?: Via;
   model?: string;
   contextWindow?: number;
+  watermark?: Watermark;
   /** Scheduled prompts exist. To a hook they look just like the person's. */
   scheduled?: boolean;
 

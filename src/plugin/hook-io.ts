@@ -4,7 +4,12 @@ import type { Conversation } from '../handoff/state.ts';
 import { turnEnded } from '../prose/handoff.ts';
 import type { Config } from '../store/config.ts';
 
-export type ToolCall = { tool_name: string; tool_input?: Record<string, unknown>; tool_response?: unknown };
+export type ToolCall = {
+  tool_name: string;
+  tool_use_id?: string;
+  tool_input?: Record<string, unknown>;
+  tool_response?: unknown;
+};
 
 /** The fields of Claude Code's hook input that Tidemark reads. */
 export type HookInput = {
@@ -18,6 +23,9 @@ export type HookInput = {
   source?: string;
   trigger?: string;
   prompt?: string;
+  permission_mode?: string;
+  command_name?: string;
+  command_args?: string;
   tool_calls?: ToolCall[];
   last_assistant_message?: string;
   session_crons?: unknown[];

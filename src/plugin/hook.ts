@@ -52,7 +52,12 @@ function checkIn({ input, journal, conversation, config }: Hook): Effect[] {
   const starts = input.hook_event_name === 'SessionStart' && input.source !== 'compact';
   const arrival = starts || !known ? attach(journal, conversation, input.source) : [];
   const window = input.context_window?.context_window_size ?? (input.model?.endsWith('[1m]') ? 1_000_000 : undefined);
-  const facts = { mode: config.mode, via: config.via, model: input.model, contextWindow: window };
+  const facts = {
+    mode: config.mode,
+    via: config.via,
+    model: input.model,
+    contextWindow: config.contextWindow ?? window,
+  };
   journal.dispatch({ type: 'learned', facts });
   // The transcript moves when the agent enters a worktree.
   if (known?.session === conversation.session && known.transcript !== conversation.transcript) {

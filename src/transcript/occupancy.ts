@@ -1,6 +1,6 @@
 import { unlessMissing } from '../store/files.ts';
 import { type Line, readLinesBackward } from './lines.ts';
-import { BOUNDARY_NEEDLE, isBoundary, isLater, MAX_ANSWER_BYTES, parseRow, type Row } from './rows.ts';
+import { BOUNDARY_NEEDLE, blocksOf, isBoundary, isLater, MAX_ANSWER_BYTES, parseRow, type Row } from './rows.ts';
 import { estimateTokens, type RequestSize, requestSize, USAGE_NEEDLE } from './usage.ts';
 
 export type Occupancy = {
@@ -8,6 +8,9 @@ export type Occupancy = {
   tokens: number;
   /** The part that the API counted: the input of the last request that succeeded. */
   measuredTokens: number;
+  measuredAtMs?: number;
+  /** The tool calls whose results `tokens` includes, among those near the end of the file. */
+  countedCalls: string[];
   model?: string;
   version?: string;
 };
@@ -15,6 +18,7 @@ export type Occupancy = {
 /** All that is kept of a row, so that memory does not follow the rows' size. */
 type Entry = Pick<Row, 'uuid' | 'timestamp' | 'version'> & {
   estimatedTokens: number;
+  results: string[];
   /** The rest are set only for an answer of the model's. */
   size?: RequestSize;
   answerId?: string;
@@ -48,7 +52,9 @@ export function readOccupancy(path: string): Occupancy | undefined {
   const { size, model, version } = newest;
   // Older clients record the output count from the start of the stream, when it is still about 1.
   const tokens = Math.round(size.inputTokens + Math.max(size.outputTokens, answerTokens) + laterTokens);
-  return { tokens, measuredTokens: size.inputTokens, model, version };
+  const measuredAtMs = Date.parse(newest.timestamp ?? '') || undefined;
+  const countedCalls = entries.flatMap(({ results }) => results);
+  return { tokens, measuredTokens: size.inputTokens, measuredAtMs, countedCalls, model, version };
 }
 
 /** The main conversation's last rows, last first. Anchors are those that fix the reading: usages and boundaries. */
@@ -63,7 +69,8 @@ function readTail(path: string): { anchors: Entry[]; entries: Entry[] } {
     if (!row || row.isSidechain) continue;
     const entry = toEntry(row);
     const isAnchor = entry.size !== undefined || isBoundary(row);
-    if (isAnchor || (entry.estimatedTokens > 0 && row.type !== 'assistant')) entries.push(entry);
+    if (isAnchor || entry.results.length > 0 || (entry.estimatedTokens > 0 && row.type !== 'assistant'))
+      entries.push(entry);
     if (!isAnchor) continue;
     if (anchors[0] && !sameAnswer(entry, anchors[0])) needles = ANCHOR_NEEDLES;
     limit ||= Math.max(1, line.start - REPLAY_BYTES);
@@ -87,7 +94,8 @@ function toEntry(row: Row): Entry {
   const { uuid, timestamp, version, message } = row;
   const size = requestSize(row);
   const answer = size && { size, answerId: message?.id, model: message?.model };
-  return { uuid, timestamp, version, estimatedTokens: estimateTokens(row), ...answer };
+  const results = blocksOf(message?.content).flatMap((block) => block.tool_use_id ?? []);
+  return { uuid, timestamp, version, estimatedTokens: estimateTokens(row), results, ...answer };
 }
 
 function sameAnswer(entry: Entry, other: Entry): boolean {

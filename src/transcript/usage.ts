@@ -32,7 +32,7 @@ function lastOwnIteration({ iterations }: Usage, model: string | undefined): Usa
   );
 }
 
-function contentTokens(content: unknown): number {
+export function contentTokens(content: unknown): number {
   let tokens = 0;
   for (const block of blocksOf(content)) {
     if (block.type === 'image' || block.type === 'document') tokens += IMAGE_TOKENS;

@@ -1,7 +1,7 @@
 import type { Client, Report } from '../handoff/state.ts';
 import { recordCompaction, recordHandoff, recordWait } from '../recorder/record.ts';
 
-export function record(item: Report, { contextWindow }: Client): void {
+export function record(item: Report, { contextWindow, watermark }: Client): void {
   const { session, project, transcript } = item.conversation;
   const common = { at: item.atMs, session, project };
   if (item.kind === 'wait') {
@@ -17,6 +17,7 @@ export function record(item: Report, { contextWindow }: Client): void {
       project,
       transcript,
       contextWindow,
+      settings: watermark?.settings,
       byTidemark,
       boundaryUuid: item.boundaryUuid,
       ledger: ledger.source,

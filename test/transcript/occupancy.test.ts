@@ -15,7 +15,7 @@ test('is the last usage plus an estimate for what the model will be shown after 
     { type: 'api-request-blob', message: { role: 'user', content: words(70_000) } },
     { type: 'progress', data: { message: answer(5_000) } },
   ];
-  expect(read(rows)).toEqual({ tokens: 101_100, measuredTokens: 100_000, model: 'opus', version: '2.1.30' });
+  expect(read(rows)).toMatchObject({ tokens: 101_100, measuredTokens: 100_000, model: 'opus', version: '2.1.30' });
 });
 
 test('an answer in several rows counts once, with the results between them', () => {
