@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs';
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
+import { loadConfig } from '../store/config.ts';
+import { findRepository } from '../store/config-repository.ts';
 import { clip, clipMiddle } from '../text/clip.ts';
 import { printable } from '../text/safe.ts';
 import { type Cursor, readHistory } from '../transcript/history.ts';
@@ -36,7 +38,10 @@ export async function extractLedger(conversation: Conversation, previous: Ledger
   // A plan or a scratch file elsewhere does not outdate a check.
   const edits = facts.edits.filter(({ path, applied }) => applied && path.startsWith(project + sep));
   const verify = previous.agent?.fields.verify ?? [];
-  const receipts = makeReceipts(verify, { runs: facts.runs, edits }, (sinceMs) => changesSince(project, sinceMs));
+  const notes = verify.length > 0 ? await handoverFiles(project) : [];
+  const receipts = makeReceipts(verify, { runs: facts.runs, edits }, (sinceMs) =>
+    changesSince(project, sinceMs)?.filter(({ path }) => !notes.includes(path)),
+  );
   return {
     format: 1,
     savedAt,
@@ -47,6 +52,12 @@ export async function extractLedger(conversation: Conversation, previous: Ledger
     facts,
     ...(await redactAll({ worktree, receipts })),
   };
+}
+
+/** A handoff itself rewrites these, which must not outdate every check. */
+async function handoverFiles(project: string): Promise<string[]> {
+  const found = findRepository(project, await loadConfig(project));
+  return found ? [join(found.root, found.handover), join(found.root, found.backlog)] : [];
 }
 
 function readFacts(

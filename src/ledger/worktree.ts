@@ -42,7 +42,7 @@ function changedAtMs(path: string): number {
   }
 }
 
-function git(project: string, ...args: string[]): string[] | undefined {
+export function git(project: string, ...args: string[]): string[] | undefined {
   // Take no lock that the agent's own git could trip over, and start no program that the repository names.
   const inert = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
   try {

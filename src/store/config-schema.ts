@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { HANDOVER_PATH_FORM, isHandoverPath } from './config-repository.ts';
 import { AT_FORM, MODES, parseAt, parseChoice, parseTokens, TOKENS_FORM, VIAS } from './config-values.ts';
 
 /**
@@ -35,6 +36,10 @@ export const configSchema = z
     notify: z.tuple([z.string().min(1)], z.string()).meta({
       description: 'A program and its arguments, run on a stall with the message as a last argument.',
       accepts: 'a program and its arguments as an array, such as ["notify-send", "Tidemark"]',
+    }),
+    handover: z.record(z.string().startsWith('/'), z.string().refine(isHandoverPath)).meta({
+      description: 'The checkouts that keep a repository handover. `tidemark handover on` adds one.',
+      accepts: `an object that maps each checkout's absolute path to ${HANDOVER_PATH_FORM}`,
     }),
     retentionDays: wholeNumber(1).meta({
       description: 'How long the state of a finished conversation is kept.',
