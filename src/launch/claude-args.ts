@@ -2,6 +2,7 @@ export type Intent = {
   /** `headless` is a conversation with no input box here; `other` is no local conversation at all. */
   kind: 'interactive' | 'headless' | 'other';
   hasPrompt: boolean;
+  dropsHooks: boolean;
 };
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -37,8 +38,10 @@ export function readIntent(args: string[]): Intent {
     } else if (valuesLeft-- <= 0) operands.push(arg);
   }
   const has = (names: string[]): boolean => options.some((option) => names.includes(option));
-  if (has(NO_CONVERSATION) || SUBCOMMANDS.includes(operands[0] ?? '')) return { kind: 'other', hasPrompt: false };
-  return { kind: has(HEADLESS) ? 'headless' : 'interactive', hasPrompt: operands.some(Boolean) };
+  const dropsHooks = has(['--bare', '--safe-mode']);
+  if (has(NO_CONVERSATION) || SUBCOMMANDS.includes(operands[0] ?? ''))
+    return { kind: 'other', hasPrompt: false, dropsHooks };
+  return { kind: has(HEADLESS) ? 'headless' : 'interactive', hasPrompt: operands.some(Boolean), dropsHooks };
 }
 
 function optionNames(arg: string): string[] {

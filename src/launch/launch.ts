@@ -1,7 +1,10 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { attachCommand, runsInPane } from '../pane/session.ts';
+import { readClaudeSettings } from '../store/claude-settings.ts';
 import { explainConfig } from '../store/config.ts';
 import { readIntent } from './claude-args.ts';
+import { judgeSettings } from './diagnose-settings.ts';
 import { importOnFirstRun } from './first-import.ts';
 import { type Ending, startInForeground } from './foreground.ts';
 import { type Plan, planLaunch } from './plan.ts';
@@ -12,9 +15,11 @@ export type LaunchOptions = { mode?: string; at?: string; via?: string; detach?:
 
 type Voice = { print(result: string): void; warn(notice: string): void };
 
+const READING_TIME_MS = 2_000;
+
 /** Starts Claude Code supervised, wherever that is possible, and returns how this command should end. */
 export async function launch(claudeArgs: string[], options: LaunchOptions, voice: Voice): Promise<Ending> {
-  const { kind, hasPrompt } = readIntent(claudeArgs);
+  const { kind, hasPrompt, dropsHooks } = readIntent(claudeArgs);
   if (kind === 'other' || (options.interactiveOnly && kind !== 'interactive')) return runUnsupervised(claudeArgs);
 
   const env = environmentFor(options, hasPrompt);
@@ -32,13 +37,17 @@ export async function launch(claudeArgs: string[], options: LaunchOptions, voice
   const obstacle = claude.problem ?? ownMistake ?? noTmux;
   if (obstacle) throw new Error(obstacle);
 
-  const plan = planLaunch(claudeArgs, env);
-  plan.notices.push(...problems.map(({ message }) => message));
+  const needsSession = options.detach || (onTerminal && isatty(0) && !inPane && !tmux.problem);
+  const warnings = [...problems.map(({ message }) => message), ...whatDefeatsSupervision(env, dropsHooks)];
+  if (wouldType && !inPane && !needsSession)
+    warnings.push('Piped input cannot follow into tmux, so Tidemark will only nudge.');
+  const plan = planLaunch(claudeArgs, env, (warning) => warnings.push(warning));
   if (importOnFirstRun()) plan.notices.push('Reading your past compactions in the background, for `tidemark report`.');
-  if (options.detach || (onTerminal && isatty(0) && !inPane && !tmux.problem)) {
-    return runInNewSession(plan, options.detach === true, voice);
-  }
-  if (wouldType && !inPane) plan.notices.push('Piped input cannot follow into tmux, so Tidemark will only nudge.');
+  warnings.forEach(voice.warn);
+  // Claude Code is about to cover the screen.
+  if (warnings.length > 0 && onTerminal && !options.detach) await delay(READING_TIME_MS);
+
+  if (needsSession) return runInNewSession(plan, options.detach === true, voice);
   plan.notices.forEach(voice.warn);
   return startClaude(plan).ended;
 }
@@ -53,6 +62,12 @@ function environmentFor({ mode, at, via, detach }: LaunchOptions, hasPrompt: boo
     TIDEMARK_VIA: via ?? env.TIDEMARK_VIA,
     TIDEMARK_UNATTENDED: detach || hasPrompt ? '1' : undefined,
   };
+}
+
+function whatDefeatsSupervision(env: NodeJS.ProcessEnv, dropsHooks: boolean): string[] {
+  const findings = judgeSettings(readClaudeSettings(process.cwd()), env).filter(({ status }) => status === 'fail');
+  const byOption = dropsHooks ? ['--bare and --safe-mode can turn off the hooks that Tidemark needs.'] : [];
+  return [...byOption, ...findings.map(({ text }) => text)];
 }
 
 function runUnsupervised(claudeArgs: string[]): Promise<Ending> {
@@ -71,6 +86,6 @@ async function runInNewSession(plan: Plan, detach: boolean, { print, warn }: Voi
   }
   if (detach) plan.notices.forEach(warn);
   const fromPane = detach && Boolean(process.env.TMUX);
-  print(`Claude Code is running, supervised. To see it: ${attachCommand(session, { fromPane })}`);
+  print(`Claude Code is running. To see it: ${attachCommand(session, { fromPane })}`);
   return { code: 0, signal: null };
 }

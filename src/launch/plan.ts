@@ -14,13 +14,13 @@ export type Plan = {
   notices: string[];
 };
 
-export function planLaunch(claudeArgs: string[], env: NodeJS.ProcessEnv): Plan {
+export function planLaunch(claudeArgs: string[], env: NodeJS.ProcessEnv, onTrouble: (warning: string) => void): Plan {
   const notices = [`For this launch only, Tidemark's own tools are pre-approved: ${TOOL_NAMES}.`];
   let plugin = packageRoot;
   try {
     plugin = stagePlugin();
   } catch (error) {
-    notices.push(`No ledger can be saved (${(error as Error).message}). Set TIDEMARK_HOME to a writable folder.`);
+    onTrouble(`No ledger can be saved (${(error as Error).message}). Set TIDEMARK_HOME to a writable folder.`);
   }
   // Joined by "=", these cannot swallow a first prompt that follows them.
   const args = [`--plugin-dir=${plugin}`, `--allowedTools=${TOOL_RULES.join(',')}`, ...claudeArgs];

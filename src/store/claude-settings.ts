@@ -1,5 +1,6 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDir, peekJson } from './files.ts';
+import { peekJson } from './files.ts';
 import { claudeConfigDir } from './paths.ts';
 
 export type ClaudeSettings = {
@@ -19,7 +20,7 @@ export function readClaudeSettings(project: string): SettingsFile[] {
   const system = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
   const dropIns = join(system, 'managed-settings.d');
   const managed = [
-    ...listDir(dropIns)
+    ...listQuietly(dropIns)
       .filter((name) => name.endsWith('.json'))
       .sort()
       .reverse()
@@ -36,4 +37,12 @@ export function readClaudeSettings(project: string): SettingsFile[] {
     managed: managed.includes(path),
     settings: peekJson(path),
   }));
+}
+
+function listQuietly(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }

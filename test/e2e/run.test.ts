@@ -238,3 +238,26 @@ test('only the first launch imports past compactions', async () => {
   await until('it to end', async () => (await stage.exec('pgrep', ['-f', `${stage.cli} import$`])).failed);
   expect((await stage.tidemark('run', '--', '-p')).stderr).not.toContain('past compactions');
 });
+
+test('with no shell to return to, Ctrl+Z comes back by itself, and closing the terminal stops nothing', async () => {
+  const stage = await testStage();
+  const { args, env } = probe(stage);
+  const terminal = openShell(stage, { command: [process.execPath, stage.cli, 'run', '--', ...args] });
+  const { CLAUDE_PID, TMUX_PANE } = await env();
+  await terminal.sees(/❯/);
+  terminal.type('\x1a');
+  await until('the stop', () => suspended(Number(CLAUDE_PID)));
+  await until('its end', async () => !suspended(Number(CLAUDE_PID)) && (await stage.tmux('list-clients')) !== '');
+  await boxIn(stage, TMUX_PANE);
+
+  process.kill(-terminal.pid, 'SIGHUP');
+  await terminal.exited;
+  await stage.tmux('send-keys', '-t', TMUX_PANE, 'still here');
+  await until('the typing', async () => /❯.still here/.test(await stage.screen(TMUX_PANE)));
+});
+
+test('whatever would leave the conversation unsupervised is said at the launch', async () => {
+  const stage = await testStage({ claude: '/bin/echo', settings: { disableAllHooks: true } });
+  const { stderr } = await stage.tidemark('run', '--', '--safe-mode');
+  expect(stderr).toMatch(/--safe-mode can turn off[\s\S]*disableAllHooks in .*settings\.json/);
+});

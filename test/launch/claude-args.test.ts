@@ -18,5 +18,5 @@ test.each([
   [['--verbose', 'mcp', 'list'], 'other', false],
   [['--version'], 'other', false],
 ])('%j is %s, with a first prompt: %s', (args, kind, hasPrompt) => {
-  expect(readIntent(args)).toEqual({ kind, hasPrompt });
+  expect(readIntent(args)).toMatchObject({ kind, hasPrompt });
 });
