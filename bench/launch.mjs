@@ -24,6 +24,7 @@ const stage = await Stage.create({ claude, cli: join(repository, 'dist/cli/main.
 const args = ['Hello', '--permission-mode', 'manual'];
 const launches = {
   'bare client': () => stage.openPane([claude, ...args]),
+  'the plugin alone': () => stage.openPane([claude, `--plugin-dir=${repository}`, ...args]),
   'run, in a pane': () => stage.launch({ claude: ['Hello'] }),
   'run --detach': () => stage.tidemark('run', '--detach', '--', ...args),
 };
