@@ -23,6 +23,10 @@ export const COMMANDS: Entry[] = [
   ['checkpoint', 'Save a ledger', () => import('./commands/signal.ts')],
   ['ready', 'Save a ledger and request a handoff', () => import('./commands/signal.ts')],
 
+  // Kept in the repository, if the person wants it
+  ['handover', 'Switch handover.md and OPEN-WORK.md on or off here', () => import('./commands/handover.ts')],
+  ['backlog', 'List, add to, close in or check OPEN-WORK.md', () => import('./commands/backlog.ts')],
+
   // Set-up and diagnosis
   ['demo', 'Watch a handoff, with a scripted model', () => import('./commands/demo.ts')],
   ['doctor', 'Check everything that a handoff depends on', () => import('./commands/doctor.ts')],

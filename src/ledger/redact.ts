@@ -19,14 +19,15 @@ export async function redact(text: string): Promise<string> {
 
 /** A copy of plain data with every string in it redacted. Strings that occur in `clean` have been already. */
 export function redactAll<T>(value: T, clean?: unknown): Promise<T> {
-  return copyRedacted(value, new Set(stringsIn(clean)));
+  const known = new Set(stringsIn(clean));
+  return mapStrings(value, (text) => (known.has(text) ? text : redact(text)));
 }
 
-async function copyRedacted<T>(value: T, clean: Set<string>): Promise<T> {
-  if (typeof value === 'string') return clean.has(value) ? value : ((await redact(value)) as T);
+export async function mapStrings<T>(value: T, change: (text: string) => string | Promise<string>): Promise<T> {
+  if (typeof value === 'string') return (await change(value)) as T;
   if (typeof value !== 'object' || value === null) return value;
   const copy = (Array.isArray(value) ? [] : {}) as T;
-  for (const key in value) copy[key] = await copyRedacted(value[key], clean);
+  for (const key in value) copy[key] = await mapStrings(value[key], change);
   return copy;
 }
 

@@ -9,7 +9,7 @@ import type { Receipt } from './receipts.ts';
 import type { MechanicalLedger, StoredLedger } from './stored.ts';
 
 const FORGED_TAG = new RegExp(
-  `<(?=\\s{0,9}/?\\s{0,9}(?:${Object.values(VOICE_TAGS).join('|')}|system-reminder)\\b)`,
+  `<(?=\\s{0,9}/?\\s{0,9}(?:${Object.values(VOICE_TAGS).join('|')}|file-content|system-reminder)\\b)`,
   'gi',
 );
 
@@ -121,7 +121,11 @@ function bullets(texts: string[]): Item[] {
   return texts.map((text) => item('- ', text));
 }
 
-/** Text cannot close the tag that says whose it is, or open another. */
 function item(lead: string, text: string): Item {
-  return { lead: lead.replace(FORGED_TAG, '‹'), text: text.replace(FORGED_TAG, '‹') };
+  return { lead: inert(lead), text: inert(text) };
+}
+
+/** Text cannot close the tag that says whose it is, or open another. */
+export function inert(text: string): string {
+  return text.replace(FORGED_TAG, '‹');
 }

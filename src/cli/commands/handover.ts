@@ -1,0 +1,103 @@
+import { join, relative, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { loadBacklog } from '../../handover/backlog/file.ts';
+import { isStale } from '../../handover/repository/document.ts';
+import { checkedPath, readInside } from '../../handover/repository/files.ts';
+import { savedDir } from '../../handover/repository/record.ts';
+import { loadConfig } from '../../store/config.ts';
+import {
+  BACKLOG_FILE,
+  checkoutRoot,
+  findRepository,
+  HANDOVER_FILE,
+  HANDOVER_PATH_FORM,
+  isHandoverPath,
+} from '../../store/config-repository.ts';
+import { listDir } from '../../store/files.ts';
+import { userConfigPath } from '../../store/paths.ts';
+import { plural } from '../../text/format.ts';
+import { printable } from '../../text/safe.ts';
+import { examples, print, printJson } from '../output.ts';
+
+export function define(command: Command): void {
+  command
+    .command('status', { isDefault: true })
+    .description('Say whether it is on here, and how its files stand')
+    .option('--json', 'print JSON')
+    .action(status);
+  command
+    .command('on')
+    .description(`Keep ${HANDOVER_FILE} and ${BACKLOG_FILE} in this checkout`)
+    .option('--path <file>', `where the handover goes, from the top of the checkout (default: ${HANDOVER_FILE})`)
+    .action(switchOn);
+  command.command('off').description('Stop, and leave the files as they are').action(switchOff);
+  command.addHelpText(
+    'after',
+    examples({
+      'tidemark handover on': 'Switch it on for this checkout',
+      'tidemark handover on --path docs/handover.md': 'Keep the handover elsewhere',
+    }),
+  );
+}
+
+async function switchOn({ path }: { path?: string }): Promise<void> {
+  const { handover: enabled } = await loadConfig('.');
+  const root = checkoutRoot('.', enabled);
+  const name = path === undefined ? (enabled?.[root] ?? HANDOVER_FILE) : relative(root, resolve(root, path));
+  if (!isHandoverPath(name)) {
+    const reserved = `It cannot be in .git, ${BACKLOG_FILE} or a file of instructions`;
+    throw new Error(`--path must be ${HANDOVER_PATH_FORM}, not ${JSON.stringify(path)}. ${reserved}.`);
+  }
+  for (const file of [name, BACKLOG_FILE]) checkedPath(root, file);
+  await save(root, name);
+  print(printable(`The repository handover is on for ${root}.`));
+  print(
+    `Each handoff now writes ${name}, and new conversations start with ${BACKLOG_FILE}. Committing them is up to you.`,
+  );
+}
+
+async function switchOff(): Promise<void> {
+  const root = checkoutRoot('.', (await loadConfig('.')).handover);
+  await save(root, undefined);
+  print(printable(`The repository handover is off for ${root}. Its files are left as they are.`));
+}
+
+async function save(root: string, name: string | undefined): Promise<void> {
+  const [{ editJsonFile, parseJsonObject }, { removeAt, setAt }] = await Promise.all([
+    import('../../store/jsonc.ts'),
+    import('../../store/jsonc-edit.ts'),
+  ]);
+  editJsonFile(userConfigPath(), (text) => {
+    const { handover } = parseJsonObject(text, userConfigPath());
+    if (name) return handover ? setAt(text, ['handover', root], name) : setAt(text, ['handover'], { [root]: name });
+    const hasOthers = Object.keys(handover ?? {}).some((key) => key !== root);
+    return removeAt(text, hasOthers ? ['handover', root] : ['handover']);
+  });
+  if (findRepository(root, await loadConfig(root))?.handover !== name)
+    throw new Error(
+      `The change is saved but not in force: ${userConfigPath()} has a mistake. Run \`tidemark config\`.`,
+    );
+}
+
+async function status({ json }: { json?: boolean }): Promise<void> {
+  const repository = findRepository('.', await loadConfig('.'));
+  if (!repository) {
+    if (json) return printJson({ enabled: false, root: checkoutRoot('.') });
+    return print('The repository handover is off here. Switch it on with `tidemark handover on`.');
+  }
+  const { root } = repository;
+  const text = readInside(root, repository.handover);
+  const state = text === undefined ? 'missing' : isStale(text) ? 'stale' : 'unread';
+  const handover = { path: join(root, repository.handover), state };
+  const open = loadBacklog(repository).items.filter(({ isOpen }) => isOpen).length;
+  const backlog = { path: join(root, repository.backlog), open };
+  const saved = listDir(savedDir(repository)).map((name) => join(savedDir(repository), name));
+  if (json) return printJson({ enabled: true, root, handover, backlog, saved });
+  const lines = [
+    `The repository handover is on for ${root}.`,
+    `${repository.handover}: ${state === 'missing' ? 'not written yet' : state}`,
+    `${repository.backlog}: ${plural(open, 'open item')}`,
+    ...saved.map((path) => `Saved before it was changed: ${path}`),
+  ];
+  print(printable(lines.join('\n')));
+}

@@ -1,0 +1,110 @@
+import { runningClients } from '../../handoff/client.ts';
+import { allocate, type Claim, linesOf, type Section } from '../../ledger/fit.ts';
+import { inert } from '../../ledger/sections.ts';
+import { loadPredecessors } from '../../ledger/store.ts';
+import { FILE_TAG, greeting } from '../../prose/handover.ts';
+import type { Repository } from '../../store/config-repository.ts';
+import { printable } from '../../text/safe.ts';
+import { loadBacklog } from '../backlog/file.ts';
+import { inOrder } from '../backlog/rank.ts';
+import { dayOf, describeItem } from '../backlog/view.ts';
+import { isStale, markStale } from './document.ts';
+import { readInside, writeInside } from './files.ts';
+import { recordOf, remember, saveCopy } from './record.ts';
+
+/** `isFresh`: the conversation starts from nothing. `room` is how many characters the greeting may take. */
+export type Arrival = { session: string; isFresh: boolean; room: number };
+
+type Parts = { notices?: string[]; top?: string[]; advice?: string[]; handover?: string[] };
+
+const TOP_ITEMS = 5;
+const CLAIMS: Claim[] = [
+  { sections: ['first'], upTo: 100, downTo: 40 },
+  { sections: ['notices'], upTo: 300, downTo: 60 },
+  { sections: ['others'], upTo: 100 },
+  { sections: ['advice'] },
+  { sections: ['first', 'others', 'notices'], upTo: 500, downTo: 100 },
+  { sections: ['handover'], downTo: 200 },
+];
+
+/** What a conversation is told as it starts. A handover that it has now read, or outlived, is marked stale. */
+export async function greet(repository: Repository, arrival: Arrival): Promise<string> {
+  const parts = [
+    await orNotice(() => backlogParts(repository)),
+    await orNotice(() => handoverParts(repository, arrival)),
+  ];
+  const all = (name: keyof Parts): string[] => parts.flatMap((part) => part[name] ?? []);
+  const section = (name: string, texts: string[], heading?: string): Section => ({
+    name,
+    heading,
+    items: texts.map((text) => ({ lead: '', text: inert(printable(text)) })),
+  });
+  const own = [section('notices', all('notices')), section('advice', [...all('advice'), greeting.guide])];
+  const quoted = [
+    section('first', all('top').slice(0, 1), greeting.topHeading),
+    section('others', all('top').slice(1)),
+    section('handover', all('handover'), greeting.handoverHeading(repository.handover)),
+  ];
+  const frame = [greeting.label, `<${FILE_TAG}>`, `</${FILE_TAG}>`];
+  const allowance = allocate([...own, ...quoted], CLAIMS, arrival.room - frame.join('\n').length);
+  if (allowance.size === 0) return '';
+  const content = quoted.flatMap((one) => linesOf(one, allowance));
+  const block = content.length > 0 ? frame.toSpliced(2, 0, ...content) : ['[tidemark]'];
+  return [...block, ...own.flatMap((one) => linesOf(one, allowance))].join('\n');
+}
+
+function backlogParts(repository: Repository): Parts {
+  const { items, unreadable } = loadBacklog(repository);
+  const open = inOrder(items);
+  return {
+    top: open.slice(0, TOP_ITEMS).map((item) => describeItem(item, dayOf())),
+    advice: [
+      ...(open.length > 0 ? [greeting.count(open.length)] : []),
+      ...(unreadable.length > 0 ? [greeting.unreadable(unreadable.map(({ line }) => line))] : []),
+    ],
+  };
+}
+
+async function handoverParts(repository: Repository, { session, isFresh }: Arrival): Promise<Parts> {
+  const { root, handover: name } = repository;
+  const text = readInside(root, name);
+  if (!text?.trim()) return {};
+  if (isStale(text)) return isFresh ? { advice: [greeting.staleHandover(name)] } : {};
+
+  const written = recordOf(repository, text);
+  const line = [session, ...loadPredecessors(session).map((predecessor) => predecessor.session)];
+  const isOwn = line.includes(written?.session ?? '');
+  if (!isOwn && (!isFresh || isBeingHandedOff(written?.session))) return {};
+
+  const marking = await orNotice(async () => {
+    const { withLock } = await import('./lock.ts');
+    await withLock(repository, () => {
+      // A newer one has not been read.
+      if (readInside(root, name) !== text) return;
+      if (!written) saveCopy(repository, text);
+      const stale = markStale(text, dayOf());
+      writeInside(root, name, stale);
+      remember(repository, stale, { session: written?.session });
+    });
+    return {};
+  });
+  const notices = [...(written?.notices ?? []), ...(marking.notices ?? [])];
+  return isOwn ? { notices } : { notices, handover: [text.trim()] };
+}
+
+/** Then its own successor is about to take it up. */
+function isBeingHandedOff(session?: string): boolean {
+  return runningClients().some((journal) => {
+    const { conversation, handoff } = journal.read();
+    return handoff && conversation?.session === session;
+  });
+}
+
+/** Trouble with one file hides nothing of the other. */
+async function orNotice(read: () => Parts | Promise<Parts>): Promise<Parts> {
+  try {
+    return await read();
+  } catch (error) {
+    return { notices: [greeting.trouble((error as Error).message)] };
+  }
+}

@@ -1,0 +1,81 @@
+import type { LedgerFields } from '../../ledger/fields.ts';
+import { mapStrings } from '../../ledger/redact.ts';
+import type { StoredLedger } from '../../ledger/stored.ts';
+import { readWorktree } from '../../ledger/worktree.ts';
+import { handoverText, writerIsTold } from '../../prose/handover.ts';
+import type { Repository } from '../../store/config-repository.ts';
+import { formatTime } from '../../text/format.ts';
+import { addItem } from '../backlog/edit.ts';
+import { editBacklog, loadBacklog } from '../backlog/file.ts';
+import type { Item } from '../backlog/line.ts';
+import { inOrder } from '../backlog/rank.ts';
+import { dayOf } from '../backlog/view.ts';
+import { renderHandover } from './document.ts';
+import { readInside, writeInside } from './files.ts';
+import { withLock } from './lock.ts';
+import { type OpenItem, openItemsOf } from './open-items.ts';
+import { dropped } from './reconcile.ts';
+import { recordOf, remember, saveCopy } from './record.ts';
+import { scrub } from './scrub.ts';
+import { skipOf } from './skip.ts';
+
+/** Each is placed by itself, and a file with more is not a handover. */
+const MAX_CARRIED = 500;
+
+/** Replaces the handover file with this ledger, and returns what its writer should be told. */
+export async function writeHandover(repository: Repository, ledger: StoredLedger): Promise<string[]> {
+  const { root, handover: name } = repository;
+  const fields = await scrubAll(ledger.fields, root);
+  const state = readWorktree(root);
+  const own = [name, repository.backlog];
+  const uncommitted = state?.uncommitted.filter((line) => !own.includes(line.replace(/^\S+ +/, ''))) ?? [];
+  const worktree = state && (await scrubAll({ branch: state.branch, uncommitted }, root));
+
+  return withLock(repository, async () => {
+    const outgoing = readInside(root, name);
+    const isForeign = recordOf(repository, outgoing ?? '') === undefined && outgoing?.trim();
+    const copy = outgoing && isForeign ? saveCopy(repository, outgoing) : undefined;
+    const before = loadBacklog(repository).items;
+    const carried = carry(repository, await scrubAll(openItemsOf(outgoing ?? ''), root), fields, before);
+
+    // What was carried just now cannot have been skipped.
+    const open = inOrder(before);
+    const top = open[0] && (await scrubAll(open[0], root));
+    const skip = top && skipOf(fields, top);
+    const backlogNotes = [
+      ...(open.length + carried.length > 0 ? [handoverText.pointer(open.length + carried.length)] : []),
+      ...(top && skip ? [handoverText.skips(top, skip.reason)] : []),
+    ];
+    const text = renderHandover({ fields, writtenAt: formatTime(ledger.savedAt), worktree, backlogNotes });
+    writeInside(root, name, text);
+
+    const notices = [
+      ...(carried.length > 0 ? [writerIsTold.carried(carried)] : []),
+      ...(top && skip && !skip.reason ? [writerIsTold.reasonWanted(top)] : []),
+    ];
+    remember(repository, text, { session: ledger.session, notices });
+    return [writerIsTold.written(`${root}/${name}`, copy), ...notices];
+  });
+}
+
+function carry(repository: Repository, outgoing: OpenItem[], fields: LedgerFields, backlog: Item[]): Item[] {
+  const entries = dropped(outgoing, fields, backlog, dayOf());
+  if (entries.length === 0) return [];
+  if (entries.length > MAX_CARRIED)
+    throw new Error(`it has over ${MAX_CARRIED} open items to carry. Move it out of the way`);
+  const carried: Item[] = [];
+  editBacklog(repository, (before) => {
+    let text = before;
+    for (const entry of entries) {
+      const edited = addItem(text, entry);
+      if (edited.text !== text) carried.push(edited.item);
+      text = edited.text;
+    }
+    return { text };
+  });
+  return carried;
+}
+
+function scrubAll<T>(value: T, root: string): Promise<T> {
+  return mapStrings(value, (text) => scrub(text, root));
+}
