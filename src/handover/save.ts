@@ -1,8 +1,9 @@
 import type { Conversation, LedgerFields } from '../ledger/fields.ts';
 import type { LedgerTool } from '../ledger/schema.ts';
-import { saveLedger } from '../ledger/store.ts';
+import { type StoredLedger, saveLedger } from '../ledger/store.ts';
 import { taskTakenOver, tokenIssued } from '../prose/carrying.ts';
 import { logError } from '../store/log.ts';
+import { handOver } from './repository/hand-over.ts';
 import { issueToken } from './tokens.ts';
 
 /** Saves the agent's ledger and files it under its task. Returns sentences for the answer. */
@@ -12,6 +13,10 @@ export async function saveUnderTask(
   tool: LedgerTool,
 ): Promise<string[]> {
   const ledger = await saveLedger(conversation, fields);
+  return [...(await fileUnderTask(ledger, tool)), ...(tool === 'ready' ? await handOver(ledger) : [])];
+}
+
+async function fileUnderTask(ledger: StoredLedger, tool: LedgerTool): Promise<string[]> {
   try {
     const { token, displacedBy } = issueToken(ledger);
     return [...(tool === 'ready' ? [tokenIssued(token)] : []), ...(displacedBy ? [taskTakenOver(displacedBy)] : [])];

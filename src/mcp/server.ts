@@ -33,7 +33,11 @@ export function createServer(journal: ClientJournal): Server {
     return tool.call(journal, input, String(toolUseId));
   }
 
-  server.setRequestHandler('tools/list', () => ({ tools: TOOLS.map(({ call: _, ...listing }) => listing) }));
+  server.setRequestHandler('tools/list', async () => {
+    const project = process.env.CLAUDE_PROJECT_DIR || process.cwd();
+    const listed = await Promise.all(TOOLS.map(({ isListed }) => isListed?.(project) ?? true));
+    return { tools: TOOLS.filter((_, at) => listed[at]).map(({ call: _, isListed: __, ...listing }) => listing) };
+  });
   server.setRequestHandler(
     'tools/call',
     async ({ params: { name, arguments: input = {}, _meta } }): Promise<CallToolResult> => {

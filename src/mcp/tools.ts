@@ -1,13 +1,17 @@
 import type { Tool as Listing } from '@modelcontextprotocol/server';
 import type { ClientJournal } from '../handoff/client.ts';
+import { backlogTool } from '../handover/backlog/tool.ts';
 import { type LedgerTool, toolInputSchema } from '../ledger/schema.ts';
 import { signal } from '../plugin/signal.ts';
 import { TOOL_DESCRIPTIONS } from '../prose/handoff.ts';
 
 /** What `call` throws is the answer too, marked as an error. */
-export type Tool = Listing & { call(journal: ClientJournal, input: unknown, toolUseId: string): Promise<string> };
+export type Tool = Listing & {
+  call(journal: ClientJournal, input: unknown, toolUseId: string): Promise<string>;
+  isListed?(project: string): Promise<boolean>;
+};
 
-export const TOOLS: Tool[] = [ledgerTool('checkpoint'), ledgerTool('ready')];
+export const TOOLS: Tool[] = [ledgerTool('checkpoint'), ledgerTool('ready'), backlogTool];
 
 function ledgerTool(name: LedgerTool): Tool {
   return {

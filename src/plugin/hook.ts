@@ -43,7 +43,13 @@ export async function runHook(journal: ClientJournal, input: HookInput): Promise
   // A hook that ends late must not act on the conversation that has taken its own one's place.
   if ((journal.read().conversation ?? conversation).session !== conversation.session && input.source !== 'compact')
     return '';
-  return formatOutput(input.hook_event_name, await (await load()).handle(hook, arrival));
+  const effects = await (await load()).handle(hook, arrival);
+  // Last, since it takes the room that the rest leaves.
+  const greets = input.hook_event_name === 'SessionStart' && hook.config.handover;
+  return formatOutput(
+    input.hook_event_name,
+    greets ? await (await import('./greeting.ts')).withGreeting(hook, effects) : effects,
+  );
 }
 
 /** Any hook restores what was lost with a damaged state folder or a dead watcher. */
