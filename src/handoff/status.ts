@@ -1,6 +1,6 @@
 import { isRunning } from '../store/process.ts';
-import { readOccupancy } from '../transcript/occupancy.ts';
 import { type ClientJournal, runningClients } from './client.ts';
+import { limitsOf, readingOf } from './gauge.ts';
 import type { Client, Result } from './state.ts';
 import { whyNeverTypes } from './terms.ts';
 
@@ -37,8 +37,8 @@ export function statusOf(journal: ClientJournal): Status | undefined {
     // With no pane to type into, this is what the other modes come to.
     mode: !client.pane && client.mode !== 'off' ? 'nudge' : (client.mode ?? 'nudge'),
     phase: phaseOf(client),
-    tokens: readOccupancy(conversation.transcript)?.tokens ?? null,
-    ceiling: null,
+    tokens: readingOf(client)?.tokens ?? null,
+    ceiling: limitsOf(client)?.ceiling.tokens ?? null,
     project: conversation.project,
     reason: reasonOf(client) ?? null,
     stalled: Boolean(client.wait?.stalled || client.alarm),

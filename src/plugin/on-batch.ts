@@ -2,15 +2,22 @@ import type { ClientJournal } from '../handoff/client.ts';
 import { lookAt } from '../handoff/keyboard.ts';
 import { whyKeyboardIsTaken } from '../handoff/view.ts';
 import { isRunning } from '../store/process.ts';
+import { readAfterBatch } from './batch-reading.ts';
+import { withDocsStep } from './docs-step.ts';
 import type { Effect, Hook } from './hook-io.ts';
+import { safely } from './marks.ts';
+import { adviseAtBatch } from './nudges.ts';
 
 const SCHEDULING_TOOLS = ['CronCreate', 'ScheduleWakeup'];
 
-export async function handle({ input, journal }: Hook): Promise<Effect[]> {
+export async function handle(hook: Hook): Promise<Effect[]> {
+  const { input, journal, config } = hook;
   if (input.tool_calls?.some(({ tool_name }) => SCHEDULING_TOOLS.includes(tool_name))) {
     journal.dispatch({ type: 'learned', facts: { scheduled: true } });
   }
-  return journal.dispatch({ type: 'batch', mayEndTurn: await mayEndTurn(journal) });
+  const advice = config.mode === 'off' ? [] : await safely(async () => adviseAtBatch(hook, await readAfterBatch(hook)));
+  const effects = journal.dispatch({ type: 'batch', mayEndTurn: await mayEndTurn(journal) });
+  return [...withDocsStep(hook, effects), ...advice];
 }
 
 /** A turn is ended only when the command can follow at once. */

@@ -1,9 +1,25 @@
+import { ledgerWanted } from '../prose/handoff.ts';
 import { authorOf } from '../transcript/milestones.ts';
+import { withDocsStep } from './docs-step.ts';
 import type { Effect, Hook } from './hook-io.ts';
+import { safely } from './marks.ts';
+import { adviseAtPrompt } from './nudges.ts';
 
-export function handle({ input, journal }: Hook): Effect[] {
-  const author = authorOf(input.prompt ?? '');
+export async function handle(hook: Hook): Promise<Effect[]> {
+  const { input, journal } = hook;
+  const prompt = input.prompt ?? '';
+  const command = /^\s*\/tidemark:(handoff|wrap-up)(?:\s|$)/.exec(prompt)?.[1];
+  // Its own hook answers it, and it must not count as a prompt that drops a pending handoff.
+  if (command === 'handoff') return [];
+
+  const author = authorOf(prompt);
   // Only the transcript tells a scheduled prompt from the person's, and the watcher reads it there.
   const from = author === 'person' && journal.read().scheduled ? 'client' : author;
-  return journal.dispatch({ type: 'prompt', from, canTell: true });
+  const effects = withDocsStep(
+    hook,
+    journal.dispatch({ type: 'prompt', from, canTell: true }),
+    prompt === ledgerWanted,
+  );
+  if (author !== 'person') return effects;
+  return [...effects, ...(await safely(() => adviseAtPrompt(hook, { endsDay: command === 'wrap-up' })))];
 }

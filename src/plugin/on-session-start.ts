@@ -2,8 +2,11 @@ import { markDelivered } from '../handover/tokens.ts';
 import { rehydrate } from '../ledger/rehydrate.ts';
 import { logError } from '../store/log.ts';
 import type { Effect, Hook } from './hook-io.ts';
+import { noteCompaction, safely } from './marks.ts';
 
-export async function handle({ input, journal, conversation, config }: Hook, arrival: Effect[]): Promise<Effect[]> {
+export async function handle(hook: Hook, arrival: Effect[]): Promise<Effect[]> {
+  const { input, journal, conversation, config } = hook;
+  if (input.source === 'compact') await safely(() => noteCompaction(hook));
   const predecessor = arrival.find((effect) => effect.type === 'carry-ledgers')?.from;
   if (config.mode === 'off' || (input.source !== 'compact' && !predecessor)) return [];
 

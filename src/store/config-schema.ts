@@ -33,6 +33,10 @@ export const configSchema = z
         description: 'What is typed after a handoff to set the agent going again.',
         accepts: 'one line of plain text, 1 to 400 characters long',
       }),
+    updateDocs: z.boolean().meta({
+      description: "Whether every handoff first updates the project's existing docs, as /tidemark:wrap-up does.",
+      accepts: 'true or false',
+    }),
     notify: z.tuple([z.string().min(1)], z.string()).meta({
       description: 'A program and its arguments, run on a stall with the message as a last argument.',
       accepts: 'a program and its arguments as an array, such as ["notify-send", "Tidemark"]',

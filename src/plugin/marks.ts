@@ -1,0 +1,34 @@
+import type { ClientJournal } from '../handoff/client.ts';
+import type { Client } from '../handoff/state.ts';
+import { logError } from '../store/log.ts';
+import { transcriptSize } from '../transcript/milestones.ts';
+import type { Watermark } from '../watermark/memory.ts';
+import type { Effect, Hook } from './hook-io.ts';
+
+/** A copy of what the watermark remembers, without what belonged to an earlier conversation. */
+export function memoryOf({ watermark = {}, conversation }: Client): Watermark {
+  if (watermark.session === conversation?.session) return { ...watermark };
+  const { settings, guessesWindow, model, version, at, warned } = watermark;
+  return { settings, guessesWindow, model, version, at, warned, session: conversation?.session };
+}
+
+export function remember(journal: ClientJournal, changes: Watermark): void {
+  journal.dispatch({ type: 'learned', facts: { watermark: { ...memoryOf(journal.read()), ...changes } } });
+}
+
+export function noteCompaction({ journal, conversation }: Hook): Effect[] {
+  // Of two with no answer between them, the first may be the only real one.
+  const { transcriptOffset = transcriptSize(conversation.transcript) } = memoryOf(journal.read()).compaction ?? {};
+  remember(journal, { compaction: { atMs: Date.now(), transcriptOffset } });
+  return [];
+}
+
+/** The watermark is advice. Its failure must not cost the state machine's answer to the same hook. */
+export async function safely(advise: () => Effect[] | Promise<Effect[]>): Promise<Effect[]> {
+  try {
+    return await advise();
+  } catch (error) {
+    await logError('the watermark', error);
+    return [];
+  }
+}

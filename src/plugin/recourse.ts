@@ -1,0 +1,41 @@
+import { MIN_GROWTH_TOKENS } from '../handoff/limits.ts';
+import type { Client } from '../handoff/state.ts';
+import { whyNeverTypes } from '../handoff/terms.ts';
+import { toolsAreAllowed } from '../launch/tools.ts';
+import type { Recourse } from '../prose/nudges.ts';
+import { isRunning } from '../store/process.ts';
+import { growthSince } from '../transcript/tail.ts';
+import { isOn } from '../watermark/settings.ts';
+import { readClientSetup } from './client-setup.ts';
+import type { Hook } from './hook-io.ts';
+
+/** The values that follow a flag, up to the next flag. */
+const DENIED_BY_FLAG =
+  /--disallowed-?tools[= ](?:(?! --).)*mcp__(?:\*|plugin_tidemark_(?:\*|tidemark(?:__(?:\*|ready|checkpoint))?(?![\w*])))/i;
+
+/** What the agent can do about a full context without meeting a dialog or a refusal. */
+export function recourseOf(hook: Hook): Recourse {
+  const { journal, conversation, input, config } = hook;
+  const client = journal.read();
+  const setup = readClientSetup(hook);
+  const callable =
+    client.server !== 'lost' &&
+    isRunning(client.server) &&
+    // Plan mode puts a dialog before any tool that writes, whatever the rules allow.
+    input.permission_mode !== 'plan' &&
+    !DENIED_BY_FLAG.test(setup.commandLine) &&
+    toolsAreAllowed(conversation.project, input.permission_mode);
+  if (!callable) return 'no-tools';
+  if (client.paused || isHeadless() || (config.via === 'compact' && isOn(setup, 'DISABLE_COMPACT'))) return 'ledger';
+  return whyNeverTypes(client) ? config.via : 'handoff';
+}
+
+export function isTooSoon({ lastAttemptAtMs, conversation }: Client): boolean {
+  if (lastAttemptAtMs === undefined || !conversation) return false;
+  return growthSince(conversation.transcript, lastAttemptAtMs) < MIN_GROWTH_TOKENS;
+}
+
+/** Under `claude -p` nobody can type, and the agent's last answer is the program's output. */
+export function isHeadless(): boolean {
+  return process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true;
+}

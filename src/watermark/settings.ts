@@ -1,0 +1,71 @@
+import type { SettingsFile } from '../store/claude-settings.ts';
+import { type CompactionSettings, LARGE_WINDOW, STANDARD_WINDOW } from './prior.ts';
+
+/** Everything that configures one Claude Code process. */
+export type ClientSetup = {
+  env: NodeJS.ProcessEnv;
+  /** The strongest first. */
+  files: SettingsFile[];
+  /** Its arguments, joined by spaces. */
+  commandLine: string;
+  /** Older releases keep this choice in `.claude.json`. */
+  legacyAutoCompact?: boolean;
+};
+
+const SMALLEST_AUTO_COMPACT_WINDOW = 100_000;
+/** Releases that report no window give these the large one with no `[1m]`, when they talk to Anthropic directly. */
+const NATIVELY_LARGE = /^claude-(?:opus-4-[78]|(?:opus|sonnet|fable|mythos)-5)/;
+const OTHER_PROVIDERS = [
+  'ANTHROPIC_BASE_URL',
+  ...['BEDROCK', 'VERTEX', 'FOUNDRY'].map((to) => `CLAUDE_CODE_USE_${to}`),
+];
+
+/** In Claude Code's order: a variable, then a flag, then the settings files. */
+export function compactionSettings(setup: ClientSetup): CompactionSettings {
+  const flag = /--autocompact[= ](auto|[\d.]+[km]?)(?: |$)/i.exec(setup.commandLine)?.[1];
+  const windows = [
+    Number(
+      variable(setup, 'CLAUDE_CODE_AUTO_COMPACT_WINDOW')
+        .replace(/[_, ]/g, '')
+        .match(/^[\d.e]+/)?.[0],
+    ),
+    flag ? flagTokens(flag) : Number(setting(setup, 'autoCompactWindow')),
+  ];
+  const window = windows.find((tokens) => tokens > 0);
+  const percent = Number.parseFloat(variable(setup, 'CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'));
+  return {
+    autoCompactWindow: window && Math.min(Math.max(window, SMALLEST_AUTO_COMPACT_WINDOW), LARGE_WINDOW),
+    percent: percent > 0 && percent < 100 ? percent : undefined,
+    disabled:
+      isOn(setup, 'DISABLE_COMPACT') ||
+      isOn(setup, 'DISABLE_AUTO_COMPACT') ||
+      (setting(setup, 'autoCompactEnabled') ?? setup.legacyAutoCompact) === false,
+  };
+}
+
+/** For a release that does not report the window. After /model, only the settings show a `[1m]`. */
+export function guessWindow(setup: ClientSetup, model: string, { switched = false } = {}): number {
+  if (isOn(setup, 'CLAUDE_CODE_DISABLE_1M_CONTEXT')) return STANDARD_WINDOW;
+  const native = NATIVELY_LARGE.test(model) && !OTHER_PROVIDERS.some((name) => variable(setup, name));
+  if (native || /\[1m\]$/i.test(switched ? `${setting(setup, 'model')}` : model)) return LARGE_WINDOW;
+  const stated = !model.startsWith('claude-') && Number(variable(setup, 'CLAUDE_CODE_MAX_CONTEXT_TOKENS'));
+  return stated && stated > 0 ? stated : STANDARD_WINDOW;
+}
+
+export function isOn(setup: ClientSetup, name: string): boolean {
+  return /^(1|true|yes|on)$/i.test(variable(setup, name));
+}
+
+function variable({ files, env }: ClientSetup, name: string): string {
+  return `${files.map(({ settings }) => settings?.env?.[name]).find((value) => value != null) ?? env[name] ?? ''}`.trim();
+}
+
+function setting({ files }: ClientSetup, key: string): unknown {
+  return files.map(({ settings }) => settings?.[key]).find((value) => value != null);
+}
+
+/** The flag takes 500k, 1M, 200000, or 200 for short. */
+function flagTokens(text: string): number {
+  const amount = Number.parseFloat(text);
+  return amount * (/m$/i.test(text) ? 1e6 : /k$/i.test(text) || amount <= 1_000 ? 1e3 : 1);
+}
