@@ -37,7 +37,8 @@ export type Supervised = Awaited<ReturnType<typeof superviseOn>>;
 
 /** A new stage with one supervised Claude Code at its empty box. */
 export async function supervise(options: Parameters<typeof testStage>[0] & LaunchOptions & { config?: object } = {}) {
-  const stage = await testStage(options);
+  const { claude: _args, ...stageOptions } = options;
+  const stage = await testStage(stageOptions);
   if (options.config) stage.write('home/.config/tidemark/config.json', JSON.stringify(options.config));
   return superviseOn(stage, options);
 }
