@@ -1,7 +1,7 @@
 import { clip } from '../../text/clip.ts';
 import { closeLine, type Entry, formatLine, type Item } from './line.ts';
 import { parseBacklog, splitLines } from './parse.ts';
-import { inOrder, rankFor } from './rank.ts';
+import { inOrder, nextTen, RANK_STEP, rankFor } from './rank.ts';
 import { wording } from './words.ts';
 
 export type NewEntry = Omit<Entry, 'rank' | 'closed'> & { rank?: number };
@@ -16,26 +16,28 @@ export function addItem(text: string, entry: NewEntry): Edited {
   );
   if (known) return { text, item: known };
 
-  const added = { ...entry, rank: entry.rank ?? rankFor(entry, items), isOpen: true, line: 0 };
-  const order = inOrder([...items, added]);
-  const [above, below] = [order[order.indexOf(added) - 1], order[order.indexOf(added) + 1]];
-  const lines = splitLines(text);
-  let at = above?.line ?? (below ? below.line - 1 : lines.length);
-  // Whatever is indented under an item belongs to it.
-  while (above && /^[ \t]+\S/.test(lines[at] ?? '') && indent(lines[at]) > indent(lines[above.line - 1])) at++;
+  const inserted = insert(text, items, [{ ...entry, rank: entry.rank ?? rankFor(entry, items) }]);
+  return { text: inserted.text, item: inserted.items[0] as Item };
+}
 
-  const newline = /\r\n?|\n/.exec(lines[at - 1] ?? '')?.[0] ?? /\r\n?|\n/.exec(text)?.[0] ?? '\n';
-  const before = lines.slice(0, at).join('') || (text.startsWith('\ufeff') ? '\ufeff' : '');
-  const endsMidLine = /[^\r\n]$/.test(before) && before !== '\ufeff';
-  const line = endsMidLine ? newline + formatLine(added) : formatLine(added) + newline;
-  return reread(before + line + text.slice(before.length), before === '\ufeff' ? 1 : at + 1);
+/** Many new FOUND items of unknown size in one pass. The rules put those last, in the order given. */
+export function appendItems(text: string, entries: NewEntry[]): { text: string; items: Item[] } {
+  const { items } = parseBacklog(text);
+  const highest = items.reduce((most, { rank }) => Math.max(most, rank), 0);
+  const distinct = [...new Map(entries.map((entry) => [wording(entry.what), entry])).values()];
+  return insert(
+    text,
+    items,
+    distinct.map((entry, at) => ({ ...entry, rank: nextTen(highest) + at * RANK_STEP })),
+  );
 }
 
 /** `which` is a rank, `line N`, or words that only one open item has. */
 export function closeItem(text: string, which: string, reason: string): Edited {
   const { line } = pick(parseBacklog(text).items, which);
   const lines = splitLines(text);
-  return reread(lines.with(line - 1, closeLine(lines[line - 1] ?? '', reason)).join(''), line);
+  const edited = lines.with(line - 1, closeLine(lines[line - 1] ?? '', reason)).join('');
+  return { text: edited, item: reread(edited, line)[0] as Item };
 }
 
 function pick(items: Item[], which: string): Item {
@@ -54,10 +56,30 @@ function pick(items: Item[], which: string): Item {
   throw new Error(`Several open items match ${quoted}. Give one as "line ${first.line}":\n${choices.join('\n')}`);
 }
 
-function reread(text: string, line: number): Edited {
+/** The entries stay together, where the first of them belongs. */
+function insert(text: string, items: Item[], entries: Entry[]): { text: string; items: Item[] } {
+  if (!entries[0]) return { text, items: [] };
+  const first = { ...entries[0], isOpen: true, line: 0 };
+  const order = inOrder([...items, first]);
+  const [above, below] = [order[order.indexOf(first) - 1], order[order.indexOf(first) + 1]];
+  const mark = text.startsWith('\ufeff') ? '\ufeff' : '';
+  const lines = splitLines(text.slice(mark.length));
+  let at = above?.line ?? (below ? below.line - 1 : lines.length);
+  // Whatever is indented under an item belongs to it.
+  while (above && /^[ \t]+\S/.test(lines[at] ?? '') && indent(lines[at]) > indent(lines[above.line - 1])) at++;
+
+  const newline = /\r\n?|\n/.exec(lines[at - 1] ?? '')?.[0] ?? /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const added = entries.map(formatLine).join(newline);
+  const endsMidLine = /[^\r\n]$/.test(lines[at - 1] ?? '');
+  const edited = mark + lines.toSpliced(at, 0, endsMidLine ? newline + added : added + newline).join('');
+  return { text: edited, items: reread(edited, at + 1, entries.length) };
+}
+
+/** An unclosed comment or code block would swallow a new line. */
+function reread(text: string, from: number, count = 1): Item[] {
   const { items, unreadable } = parseBacklog(text);
-  const item = items.find((candidate) => candidate.line === line);
-  if (item) return { text, item };
+  const found = items.filter(({ line }) => line >= from && line < from + count);
+  if (found.length === count) return found;
   const cause = unreadable.at(-1);
   throw new Error(`Nothing was changed. Mend line ${cause?.line} of the backlog first: ${cause?.message}.`);
 }

@@ -19,7 +19,7 @@ const FIELD_START = new RegExp(`(?<!\\\\)\\|\\s*(${FIELDS.join('|')})\\s*:`, 'i'
 const PIPE_BEFORE_NAME = `\\|(?=\\s*(?:${FIELDS.join('|')})\\s*:)`;
 
 export const BULLET = /^\s*(?:[-*+•–—]|\d{1,9}[.)])/;
-const CHECKBOX = new RegExp(`(${BULLET.source}\\s*\\[)(\\s*x\\s*|\\s*)\\]`, 'i');
+const CHECKBOX = new RegExp(`${BULLET.source}\\s*\\[(\\s*x\\s*|\\s*)\\]`, 'i');
 const DATE = /^\s*\(([^)]{0,40})\)/;
 const RANK = /^\s*\[\s*(\d{1,9})\s*\]/;
 const ORIGIN = /^\s*(\*\*)?(user|found)\1\s*:(?:\*\*(?=\s))?|^\s*\*\*(user|found):\*\*/i;
@@ -44,7 +44,7 @@ export function parseLine(text: string, line: number): Item | string {
 
   const [what, ...named] = rest.split(FIELD_START).map(tidy);
   if (!what) return 'it does not say what the item is';
-  const item: Item = { line, isOpen: !box[2]?.trim(), raised, rank: Number(rank), origin, what };
+  const item: Item = { line, isOpen: !box[1]?.trim(), raised, rank: Number(rank), origin, what };
   for (let at = 0; at < named.length; at += 2) {
     const name = named[at]?.toLowerCase() as (typeof FIELDS)[number];
     if (named[at + 1]) item[name] = [item[name] ?? [], named[at + 1]].flat().join('; ');
@@ -73,7 +73,7 @@ export function formatLine({ raised, rank, origin, what, size = 'unknown', ...re
 /** The same line with its box ticked and the reason added. */
 export function closeLine(text: string, reason: string): string {
   const body = text.trimEnd();
-  return body.replace(CHECKBOX, '$1x]') + field('closed', reason) + text.slice(body.length);
+  return body.replace(/\[\s*\]/, '[x]') + field('closed', reason) + text.slice(body.length);
 }
 
 function field(name: string, value: string): string {

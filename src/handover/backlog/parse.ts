@@ -1,3 +1,4 @@
+import { printable } from '../../text/safe.ts';
 import { BULLET, type Item, parseLine } from './line.ts';
 
 export type Problem = { line: number; message: string };
@@ -10,7 +11,8 @@ const MEANT_AS_ITEM = /^\W*\[\s*x?\s*\]|^\W*[([]\d|^\W*(?:user|found)\s*:/i;
 /** Headings, blank lines, comments, code blocks and prose above the first item are not items, and not faults. */
 export function parseBacklog(text: string): Backlog {
   const backlog: Backlog = { items: [], unreadable: [] };
-  const lines = splitLines(text);
+  // Text pasted from a terminal brings its colour codes along.
+  const lines = splitLines(text).map((line) => printable(line.trimEnd()));
   let block: { line: number; end: string } | undefined;
   for (const [index, content] of lines.entries()) {
     const line = index + 1;

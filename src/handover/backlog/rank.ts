@@ -1,6 +1,6 @@
 import type { Entry, Item } from './line.ts';
 
-const STEP = 10;
+export const RANK_STEP = 10;
 const UNKNOWN = -1;
 
 type Unranked = Omit<Entry, 'rank'>;
@@ -28,8 +28,12 @@ export function rankFor(entry: Unranked, items: Item[]): number {
   const [above, below] = [open[at - 1]?.rank ?? 0, open[at]?.rank];
   const taken = new Set(items.map(({ rank }) => rank));
   const limit = below === undefined || below < above ? Infinity : below;
-  for (let ten = (Math.floor(above / STEP) + 1) * STEP; ten < limit; ten += STEP) if (!taken.has(ten)) return ten;
+  for (let ten = nextTen(above); ten < limit; ten += RANK_STEP) if (!taken.has(ten)) return ten;
   return Math.floor((above + limit) / 2);
+}
+
+export function nextTen(rank: number): number {
+  return (Math.floor(rank / RANK_STEP) + 1) * RANK_STEP;
 }
 
 /** 0: the user is waiting. 1: the user put it off. 2: nobody asked. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -12,10 +13,9 @@ export function readInside(root: string, name: string): string | undefined {
   if (!stats.isFile()) throw new Error(`${path} is not a plain file. Move it out of the way.`);
   if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 5 MB. Move its old lines elsewhere.`);
   const bytes = readFileSync(path);
-  const text = bytes.toString();
-  if (bytes.includes(0) || !Buffer.from(text).equals(bytes))
-    throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
+  if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  if (bytes.includes(0)) throw new Error(`${path} has a NUL byte in it. Remove that, and save the file as UTF-8.`);
+  return bytes.toString();
 }
 
 /** Replaces the file whole or not at all. It keeps its permissions. */

@@ -18,6 +18,8 @@ export type Arrival = { session: string; isFresh: boolean; room: number };
 type Parts = { notices?: string[]; top?: string[]; advice?: string[]; handover?: string[] };
 
 const TOP_ITEMS = 5;
+/** With less, the rest of the greeting could crowd the handover out, and it would be marked without being read. */
+const ROOM_TO_READ = 5_000;
 const CLAIMS: Claim[] = [
   { sections: ['first'], upTo: 100, downTo: 40 },
   { sections: ['notices'], upTo: 300, downTo: 60 },
@@ -65,7 +67,7 @@ function backlogParts(repository: Repository): Parts {
   };
 }
 
-async function handoverParts(repository: Repository, { session, isFresh }: Arrival): Promise<Parts> {
+async function handoverParts(repository: Repository, { session, isFresh, room }: Arrival): Promise<Parts> {
   const { root, handover: name } = repository;
   const text = readInside(root, name);
   if (!text?.trim()) return {};
@@ -74,7 +76,7 @@ async function handoverParts(repository: Repository, { session, isFresh }: Arriv
   const written = recordOf(repository, text);
   const line = [session, ...loadPredecessors(session).map((predecessor) => predecessor.session)];
   const isOwn = line.includes(written?.session ?? '');
-  if (!isOwn && (!isFresh || isBeingHandedOff(written?.session))) return {};
+  if (!isOwn && (!isFresh || room < ROOM_TO_READ || isBeingHandedOff(written?.session))) return {};
 
   const marking = await orNotice(async () => {
     const { withLock } = await import('./lock.ts');

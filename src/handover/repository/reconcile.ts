@@ -13,6 +13,7 @@ const DISTINCTIVE_WORDS = 3;
  * all its words: a needless line is closed in a moment, but nobody looks for a missing one.
  */
 export function dropped(outgoing: OpenItem[], fields: LedgerFields, backlog: Item[], today: string): NewEntry[] {
+  if (outgoing.length === 0) return [];
   const { task, next, inFlight, awaiting, errors, acceptance, done, decisions, rejected } = fields;
   const texts = [
     ...[task, next, inFlight, awaiting, errors, acceptance, done, decisions, rejected].flatMap((text) => text ?? []),

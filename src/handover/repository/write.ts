@@ -5,7 +5,7 @@ import { readWorktree } from '../../ledger/worktree.ts';
 import { handoverText, writerIsTold } from '../../prose/handover.ts';
 import type { Repository } from '../../store/config-repository.ts';
 import { formatTime } from '../../text/format.ts';
-import { addItem } from '../backlog/edit.ts';
+import { appendItems } from '../backlog/edit.ts';
 import { editBacklog, loadBacklog } from '../backlog/file.ts';
 import type { Item } from '../backlog/line.ts';
 import { inOrder } from '../backlog/rank.ts';
@@ -13,14 +13,14 @@ import { dayOf } from '../backlog/view.ts';
 import { renderHandover } from './document.ts';
 import { readInside, writeInside } from './files.ts';
 import { withLock } from './lock.ts';
-import { type OpenItem, openItemsOf } from './open-items.ts';
+import { openItemsOf } from './open-items.ts';
 import { dropped } from './reconcile.ts';
 import { recordOf, remember, saveCopy } from './record.ts';
 import { scrub } from './scrub.ts';
 import { skipOf } from './skip.ts';
 
-/** Each is placed by itself, and a file with more is not a handover. */
-const MAX_CARRIED = 500;
+/** A file with more is not a handover, and would hold up the handoff. */
+const MAX_OPEN_ITEMS = 5_000;
 
 /** Replaces the handover file with this ledger, and returns what its writer should be told. */
 export async function writeHandover(repository: Repository, ledger: StoredLedger): Promise<string[]> {
@@ -36,7 +36,7 @@ export async function writeHandover(repository: Repository, ledger: StoredLedger
     const isForeign = recordOf(repository, outgoing ?? '') === undefined && outgoing?.trim();
     const copy = outgoing && isForeign ? saveCopy(repository, outgoing) : undefined;
     const before = loadBacklog(repository).items;
-    const carried = carry(repository, await scrubAll(openItemsOf(outgoing ?? ''), root), fields, before);
+    const carried = await carry(repository, outgoing ?? '', fields, before);
 
     // What was carried just now cannot have been skipped.
     const open = inOrder(before);
@@ -58,22 +58,11 @@ export async function writeHandover(repository: Repository, ledger: StoredLedger
   });
 }
 
-function carry(repository: Repository, outgoing: OpenItem[], fields: LedgerFields, backlog: Item[]): Item[] {
-  const entries = dropped(outgoing, fields, backlog, dayOf());
-  if (entries.length === 0) return [];
-  if (entries.length > MAX_CARRIED)
-    throw new Error(`it has over ${MAX_CARRIED} open items to carry. Move it out of the way`);
-  const carried: Item[] = [];
-  editBacklog(repository, (before) => {
-    let text = before;
-    for (const entry of entries) {
-      const edited = addItem(text, entry);
-      if (edited.text !== text) carried.push(edited.item);
-      text = edited.text;
-    }
-    return { text };
-  });
-  return carried;
+async function carry(repository: Repository, outgoing: string, fields: LedgerFields, backlog: Item[]): Promise<Item[]> {
+  const open = openItemsOf(outgoing);
+  if (open.length > MAX_OPEN_ITEMS) throw new Error(`it has over ${MAX_OPEN_ITEMS} open items. Move it out of the way`);
+  const entries = dropped(await scrubAll(open, repository.root), fields, backlog, dayOf());
+  return entries.length > 0 ? editBacklog(repository, (text) => appendItems(text, entries)).items : [];
 }
 
 function scrubAll<T>(value: T, root: string): Promise<T> {
