@@ -22,6 +22,10 @@ export const COMMANDS: Entry[] = [
   // The agent's tools, for when MCP is unavailable
   ['checkpoint', 'Save a ledger', () => import('./commands/signal.ts')],
   ['ready', 'Save a ledger and request a handoff', () => import('./commands/signal.ts')],
+  ['context', 'Show where the tokens went, and choose what to keep', () => import('./commands/context.ts')],
+  ['recall', 'Search the turns from before a compaction or a clear', () => import('./commands/recall.ts')],
+  ['load', 'Bring a handoff into a conversation, by its token', () => import('./commands/load.ts')],
+  ['finish', 'Mark a task as finished, and release it', () => import('./commands/finish.ts')],
 
   // Kept in the repository, if the person wants it
   ['handover', 'Switch handover.md and OPEN-WORK.md on or off here', () => import('./commands/handover.ts')],

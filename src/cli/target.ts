@@ -20,9 +20,7 @@ export function addTargetOptions(command: Command): Command {
 
 /** The running conversation that a command is meant for. It never guesses between two. */
 export function findClient(options: TargetOptions): ClientJournal {
-  const running = runningClients()
-    .map((journal) => ({ journal, client: journal.read() }))
-    .filter(({ client }) => client.conversation);
+  const running = candidates();
   const matches = narrow(running, options);
   if (matches.length === 1 && matches[0]) return matches[0].journal;
   if (running.length === 0) throw new Error('No supervised conversation is running. Start one with `tidemark run`.');
@@ -40,6 +38,11 @@ export function findClient(options: TargetOptions): ClientJournal {
   throw new Error(`${problem}. Choose one with --session or --pane:\n${list.join('\n')}`);
 }
 
+/** The same, but undefined if none was named and none is running here. */
+export function findClientIfAny(options: TargetOptions): ClientJournal | undefined {
+  return options.session || options.pane || narrow(candidates(), options).length > 0 ? findClient(options) : undefined;
+}
+
 /** With --session, the conversation need not be running any more. */
 export function findSession(options: TargetOptions): string {
   const { session } = options;
@@ -55,6 +58,12 @@ export function findSession(options: TargetOptions): string {
 /** Claude Code sets this for the commands that its agent runs. */
 export function isCalledBy(journal: ClientJournal): boolean {
   return process.env.CLAUDE_PID === `${journal.process.pid}`;
+}
+
+function candidates(): Candidate[] {
+  return runningClients()
+    .map((journal) => ({ journal, client: journal.read() }))
+    .filter(({ client }) => client.conversation);
 }
 
 function narrow(running: Candidate[], { session, pane }: TargetOptions): Candidate[] {

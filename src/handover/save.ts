@@ -1,3 +1,4 @@
+import { settleKept } from '../context/kept.ts';
 import type { Conversation, LedgerFields } from '../ledger/fields.ts';
 import type { LedgerTool } from '../ledger/schema.ts';
 import { type StoredLedger, saveLedger } from '../ledger/store.ts';
@@ -9,11 +10,12 @@ import { issueToken } from './tokens.ts';
 /** Saves the agent's ledger and files it under its task. Returns sentences for the answer. */
 export async function saveUnderTask(
   conversation: Conversation,
-  fields: LedgerFields,
+  given: LedgerFields,
   tool: LedgerTool,
 ): Promise<string[]> {
+  const { fields, remarks } = settleKept(conversation, given);
   const ledger = await saveLedger(conversation, fields);
-  return [...(await fileUnderTask(ledger, tool)), ...(tool === 'ready' ? await handOver(ledger) : [])];
+  return [...(await fileUnderTask(ledger, tool)), ...remarks, ...(tool === 'ready' ? await handOver(ledger) : [])];
 }
 
 async function fileUnderTask(ledger: StoredLedger, tool: LedgerTool): Promise<string[]> {

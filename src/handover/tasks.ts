@@ -1,17 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runningClients } from '../handoff/client.ts';
-import { listDir } from '../store/files.ts';
 import { conversationDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
-import { type Task, TaskJournal, tasksDir } from './task-journal.ts';
+import { TaskJournal } from './task-journal.ts';
 
 /** The task that a conversation's ledger belongs to, and that ledger's token. */
 export type Membership = { task: string; token: string; finished?: boolean };
 
 export type Holder = { session: string; pane?: string; claudePid: number };
-
-export type ListedTask = Pick<Task, 'token' | 'title' | 'project' | 'savedAt' | 'session'> & { holder: Holder | null };
 
 export function membershipOf(session: string): Membership | undefined {
   return readVersioned<Membership>(membershipPath(session));
@@ -46,20 +43,7 @@ export function claimTask(session: string, membership: Membership): Holder | und
   }
 }
 
-/** Newest first. */
-export function unfinishedTasks(): ListedTask[] {
-  const running = runningHolders();
-  return listDir(tasksDir())
-    .map((id) => new TaskJournal(id))
-    .flatMap((journal) => {
-      const { token, title, project, savedAt, session, finished } = journal.read();
-      if (finished || !token) return [];
-      return { token, title, project, savedAt, session, holder: holderOf(journal, running) ?? null };
-    })
-    .sort((a, b) => b.savedAt.localeCompare(a.savedAt));
-}
-
-function runningHolders(): Holder[] {
+export function runningHolders(): Holder[] {
   return runningClients().flatMap((journal) => {
     const { conversation, pane } = journal.read();
     return conversation ? { session: conversation.session, pane: pane?.id, claudePid: journal.process.pid } : [];

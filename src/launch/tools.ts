@@ -13,15 +13,17 @@ export const HANDOFF_RULES: string[] = TOOL_RULES.slice(0, 2);
 export const TOOL_NAMES: string = TOOLS.join(', ');
 
 /**
- * Whether the agent can call `checkpoint` and `ready` with no permission dialog. A nudge names them only if so.
+ * Whether the agent can call these tools, by default `checkpoint` and `ready`, with no permission dialog.
+ * Tidemark names them to the agent only if so.
  * `permissionMode` is the field of that name in a hook's input.
  */
-export function toolsAreAllowed(project: string, permissionMode?: string): boolean {
+export function toolsAreAllowed(project: string, permissionMode?: string, tools = TOOLS.slice(0, 2)): boolean {
   const files = readClaudeSettings(project);
   const managedOnly = files.some(({ managed, settings }) => managed && settings?.allowManagedPermissionRulesOnly);
   const inForce = files.filter(({ managed }) => managed || !managedOnly);
   const approved = permissionMode === 'bypassPermissions' || (Boolean(process.env.TIDEMARK_RUN) && !managedOnly);
-  return HANDOFF_RULES.every((tool) => {
+  return tools.every((name) => {
+    const tool = `${SERVER}__${name}`;
     const listed = (list: RuleList): boolean => inForce.some((file) => lists(file, list, tool));
     return !listed('deny') && !listed('ask') && (approved || listed('allow'));
   });

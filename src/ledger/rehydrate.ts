@@ -1,13 +1,13 @@
 import { unlessMissing } from '../store/files.ts';
 import { readHistory } from '../transcript/history.ts';
-import { learn, noFacts } from './facts.ts';
+import { adopt } from './adopt.ts';
 import { type Conversation, LIST_FIELDS } from './fields.ts';
 import { isHistory, type Ledgers, renderInjection } from './render.ts';
-import { ledgerPath, loadLedgers, loadPredecessors, writeReadable } from './store.ts';
-import { writeStored } from './stored.ts';
+import { ledgerPath, loadLedgers, loadPredecessors } from './store.ts';
 
 export type Rehydration = {
   text: string;
+  ledgers: Ledgers;
   source: 'agent' | 'mechanical';
   /** The agent's ledger had been delivered before, and went in as history. */
   history: boolean;
@@ -27,21 +27,21 @@ export type Rehydration = {
  */
 export async function rehydrate(
   conversation: Conversation,
-  { from }: { from?: string } = {},
+  { from, notes }: { from?: string; notes?: (ledgers: Ledgers) => string[] } = {},
 ): Promise<Rehydration | undefined> {
   const { session } = conversation;
   const adopts = from !== undefined && from !== session;
   const ledgers = adopts ? await caughtUp(from) : await caughtUp(session, conversation);
   const { agent, mechanical } = ledgers;
-  if (adopts) adopt(conversation, ledgers);
+  if (adopts && loadPredecessors(session).length === 0) adopt(conversation, ledgers);
 
   const nowMs = Date.now();
-  const text = renderInjection(ledgers, { nowMs, fullPath: ledgerPath(session) });
+  const text = renderInjection(ledgers, { nowMs, fullPath: ledgerPath(session), notes: notes?.(ledgers) });
   const savedAt = (agent ?? mechanical)?.savedAt;
   if (!text || !savedAt) return undefined;
   const held = { task: agent?.fields.task, next: agent?.fields.next, counts: countItems(ledgers) };
   const ageMs = Math.max(0, nowMs - Date.parse(savedAt));
-  return { text, source: agent ? 'agent' : 'mechanical', history: isHistory(ledgers), ageMs, held };
+  return { text, ledgers, source: agent ? 'agent' : 'mechanical', history: isHistory(ledgers), ageMs, held };
 }
 
 /** PreCompact has normally done this. But it can fail, and the client writes its last rows a moment late. */
@@ -69,24 +69,6 @@ function isCurrent({ agent, mechanical }: Ledgers, transcript: string): boolean 
     return false;
   });
   return !hasNews;
-}
-
-/** To the new conversation, all that its predecessor knew lies before a compaction. */
-function adopt({ session, transcript, project }: Conversation, ledgers: Ledgers): void {
-  const { agent, mechanical } = ledgers;
-  const source = mechanical ?? agent;
-  if (!source || loadPredecessors(session).length > 0) return;
-  const facts = structuredClone(mechanical?.facts ?? noFacts());
-  learn(facts, { kind: 'compaction', atMs: Date.now(), offset: 0 });
-  for (const task of facts.tasks) task.inherited = true;
-  const own = { session, transcript, project, facts, cursor: { offset: 0, reread: 0 } };
-  const adopted = { ...(mechanical ?? { format: 1 as const, savedAt: source.savedAt, receipts: [] }), ...own };
-
-  if (agent) writeStored(session, 'ledger', agent);
-  writeStored(session, 'mechanical', adopted);
-  const predecessor = { session: source.session, transcript: source.transcript, project: source.project };
-  writeStored(session, 'lineage', { format: 1, predecessors: [...loadPredecessors(source.session), predecessor] });
-  writeReadable(session, ledgers);
 }
 
 function countItems({ agent, mechanical }: Ledgers): Record<string, number> {

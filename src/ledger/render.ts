@@ -14,22 +14,26 @@ const WORTH_FOLDING = ['prompts', 'promptsBefore', 'edits', 'attempts'];
 
 type Voice = { tag: string; intro?: string; sections: Section[] };
 
-/** Both ledgers within the budget; empty if they hold nothing. `fullPath` is where to read what does not fit. */
-export function renderInjection(ledgers: Ledgers, { nowMs, fullPath }: { nowMs: number; fullPath: string }): string {
+/** `fullPath` is where to read what does not fit. `notes` are Tidemark's own lines, which close the text. */
+type Frame = { nowMs: number; fullPath: string; notes?: string[] };
+
+/** Both ledgers within the budget; empty if they hold nothing. */
+export function renderInjection(ledgers: Ledgers, { nowMs, fullPath, notes = [] }: Frame): string {
+  const closing = notes.map((note) => `\n${note}`).join('');
   const when = (savedAt: string): string => formatAge(nowMs - Date.parse(savedAt));
   const voices = voicesOf(ledgers, when);
   const sections = sectionsOf(voices);
   if (sections.every(({ name, items }) => name === 'branch' || items.length === 0)) return '';
-  const whole = compose(voices, everything(sections));
+  const whole = compose(voices, everything(sections)) + closing;
   if (whole.length <= INJECTION_BUDGET) return whole;
 
   const claims = PRIORITIES[ledgers.agent ? (isHistory(ledgers) ? 'history' : 'fresh') : 'mechanical'];
-  const { text, allowance } = fitted(voices, claims, fullPath);
+  const { text, allowance } = fitted(voices, claims, fullPath, closing);
   const excess = sections
     .flatMap(({ name, items }) => (WORTH_FOLDING.includes(name) ? items.filter((item) => !allowance.has(item)) : []))
     .reduce((sum, item) => sum + item.lead.length + Math.min(item.text.length, OPENING) + 1, 0);
   // With a little to spare, since the closing note changes too.
-  return excess === 0 ? text : fitted(voicesOf(ledgers, when, excess + OPENING), claims, fullPath).text;
+  return excess === 0 ? text : fitted(voicesOf(ledgers, when, excess + OPENING), claims, fullPath, closing).text;
 }
 
 export function renderFull(ledgers: Ledgers): string {
@@ -43,11 +47,16 @@ export function isHistory({ agent, mechanical }: Ledgers): boolean {
 }
 
 /** The frame's length depends on what is left out, so this tries again with less room until the two agree. */
-function fitted(voices: Voice[], claims: Claim[], fullPath: string): { text: string; allowance: Allowance } {
+function fitted(
+  voices: Voice[],
+  claims: Claim[],
+  fullPath: string,
+  closing: string,
+): { text: string; allowance: Allowance } {
   const sections = sectionsOf(voices);
-  for (let room = INJECTION_BUDGET - PREAMBLE.length; ; ) {
+  for (let room = INJECTION_BUDGET - PREAMBLE.length - closing.length; ; ) {
     const allowance = allocate(sections, claims, room);
-    const text = `${compose(voices, allowance)}\n${leftOut(omissions(sections, allowance), fullPath)}`;
+    const text = `${compose(voices, allowance)}\n${leftOut(omissions(sections, allowance), fullPath)}${closing}`;
     if (text.length <= INJECTION_BUDGET || room <= 0) return { text, allowance };
     room -= Math.max(text.length - INJECTION_BUDGET, 10);
   }

@@ -22,7 +22,7 @@ export function readWorktree(project: string): Worktree | undefined {
 
 /** Files that git does not ignore and that changed after the given time, by any hand. Undefined if there is no telling. */
 export function changesSince(project: string, sinceMs: number): FileChange[] | undefined {
-  const present = git(project, 'ls-files', '--cached', '--others', '--exclude-standard', '-z');
+  const present = listFiles(project);
   if (!present || present.length > MAX_FILES_CHECKED) return undefined;
   const since = `--since=${new Date(sinceMs).toISOString()}`;
   const deleted = git(project, 'log', since, '--diff-filter=D', '--relative', '--name-only', '--format=', '-z') ?? [];
@@ -31,6 +31,11 @@ export function changesSince(project: string, sinceMs: number): FileChange[] | u
     .map((name) => join(project, name))
     .map((path) => ({ path, atMs: changedAtMs(path) }))
     .filter(({ atMs }) => atMs > sinceMs);
+}
+
+/** What git does not ignore, relative to the project. Undefined outside a repository. */
+export function listFiles(project: string): string[] | undefined {
+  return git(project, 'ls-files', '--cached', '--others', '--exclude-standard', '-z');
 }
 
 /** A missing file went no later than its folder last changed. */

@@ -4,6 +4,7 @@ import { backlogTool } from '../handover/backlog/tool.ts';
 import { type LedgerTool, toolInputSchema } from '../ledger/schema.ts';
 import { signal } from '../plugin/signal.ts';
 import { TOOL_DESCRIPTIONS } from '../prose/handoff.ts';
+import { ON_DEMAND_TOOLS } from './on-demand.ts';
 
 /** What `call` throws is the answer too, marked as an error. */
 export type Tool = Listing & {
@@ -11,7 +12,7 @@ export type Tool = Listing & {
   isListed?(project: string): Promise<boolean>;
 };
 
-export const TOOLS: Tool[] = [ledgerTool('checkpoint'), ledgerTool('ready'), backlogTool];
+export const TOOLS: Tool[] = [ledgerTool('checkpoint'), ledgerTool('ready'), ...ON_DEMAND_TOOLS, backlogTool];
 
 function ledgerTool(name: LedgerTool): Tool {
   return {

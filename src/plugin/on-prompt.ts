@@ -1,3 +1,4 @@
+import { takeWaitingLoad } from '../handover/waiting-load.ts';
 import { ledgerWanted } from '../prose/handoff.ts';
 import { authorOf } from '../transcript/milestones.ts';
 import { withDocsStep } from './docs-step.ts';
@@ -20,6 +21,7 @@ export async function handle(hook: Hook): Promise<Effect[]> {
     journal.dispatch({ type: 'prompt', from, canTell: true }),
     prompt === ledgerWanted,
   );
+  effects.push(...(await safely(() => takeWaitingLoad(hook.conversation.session))));
   if (author !== 'person') return effects;
   return [...effects, ...(await safely(() => adviseAtPrompt(hook, { endsDay: command === 'wrap-up' })))];
 }

@@ -1,3 +1,4 @@
+import { closingNotes, keptNotice } from '../handover/delivery.ts';
 import { markDelivered } from '../handover/tokens.ts';
 import { rehydrate } from '../ledger/rehydrate.ts';
 import { logError } from '../store/log.ts';
@@ -14,7 +15,10 @@ export async function handle(hook: Hook, arrival: Effect[]): Promise<Effect[]> {
     await (await import('../ledger/snapshot.ts'))
       .saveMechanicalLedger(predecessor)
       .catch((error) => logError('/clear', error));
-  const restored = await rehydrate(conversation, { from: predecessor?.session });
+  const restored = await rehydrate(conversation, {
+    from: predecessor?.session,
+    notes: (ledgers) => closingNotes(conversation, ledgers, predecessor?.session),
+  });
   try {
     const { source = 'none', ageMs, held } = restored ?? {};
     if (!predecessor) journal.dispatch({ type: 'rehydrated', ledger: { source, ageMs, held } });
@@ -22,5 +26,5 @@ export async function handle(hook: Hook, arrival: Effect[]): Promise<Effect[]> {
   } catch (error) {
     await logError('SessionStart', error);
   }
-  return restored ? [{ type: 'tell-agent', text: restored.text }] : [];
+  return restored ? [{ type: 'tell-agent', text: restored.text }, ...keptNotice(conversation, restored.ledgers)] : [];
 }

@@ -11,3 +11,51 @@ export function holderName({ session, pane, claudePid }: Holder): string {
 export function taskTakenOver(holder: Holder): string {
   return `The running ${holderName(holder)} has taken over the task that you had, so this ledger begins a task of its own. Tell the user, since both may be doing the same work.`;
 }
+
+export const CARRYING_TOOLS = {
+  load: 'Take up an earlier handoff by its load token, when the user gives one or asks to resume. With no token, lists the unfinished tasks of this project.',
+  finish:
+    'Mark the task in your ledger as finished and release it. Only once the work is delivered: a pause or a handoff is not an end.',
+};
+
+export function taskHeld(holder: Holder): string {
+  return `That task is held by the running ${holderName(holder)}. Continue it there, or exit that conversation and try again. \`tidemark ledger show --session ${holder.session.slice(0, 8)}\` prints its ledger.`;
+}
+
+export function loaded(token: string): string {
+  return `Loaded from handoff ${token}, which an earlier context wrote. This conversation now holds its task; call \`finish\` when the work is delivered.`;
+}
+
+export function onlyPrinted(token: string): string {
+  return `This is a copy of handoff ${token}. No conversation took up its task.`;
+}
+
+export function superseded(token: string, age: string): string {
+  return `This is not the task's last ledger: handoff ${token} was written ${age}.`;
+}
+
+export const reopened = 'Its task had been marked finished.';
+
+export function otherProject(project: string): string {
+  return `It was written in another folder, ${project}. Check its paths, and rerun every check here.`;
+}
+
+export const filesUnchecked =
+  'Tidemark cannot tell which files have changed since, as git does not list them, so no receipt stands.';
+
+export function taskSetAside(token: string): string {
+  return `The task that this conversation had before stays unfinished, as handoff ${token}.`;
+}
+
+export const taskWasFinished = 'The task in agent-notes has since been marked finished: do not take it up again.';
+
+export function taskFinished(title: string): string {
+  return `Finished and released: ${JSON.stringify(title)}. A later ledger begins a new task.`;
+}
+
+export const nothingToFinish = 'This conversation has no unfinished task. One begins with its first ledger.';
+
+export const noTasks = 'There are no unfinished tasks.';
+
+export const tasksIntro =
+  "This project's unfinished tasks, as their ledgers name them. Load one only if the user wants it.";

@@ -16,10 +16,13 @@ export function liveStart(transcript: string): number {
 }
 
 /** Each subagent has a transcript of its own, in a folder beside the main one. */
-export function* readSubagentEdits(transcript: string, sinceMs: number): Generator<HistoryEvent> {
+export function subagentTranscripts(transcript: string): string[] {
   const folder = join(dirname(transcript), basename(transcript, '.jsonl'), 'subagents');
-  for (const name of listDir(folder).filter((name) => /^agent-.*\.jsonl$/.test(name))) {
-    const path = join(folder, name);
+  return listDir(folder).flatMap((name) => (/^agent-.*\.jsonl$/.test(name) ? join(folder, name) : []));
+}
+
+export function* readSubagentEdits(transcript: string, sinceMs: number): Generator<HistoryEvent> {
+  for (const path of subagentTranscripts(transcript)) {
     if (statSync(path).mtimeMs < sinceMs) continue;
     for (const event of readHistory(path)) if (event.kind === 'edit' && event.atMs >= sinceMs) yield event;
   }

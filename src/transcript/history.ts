@@ -1,14 +1,14 @@
 import { asRecord, asText, type Happening, type HistoryEvent, type ToolCall } from './history-events.ts';
 import { endedTasks, readMessage } from './history-prompts.ts';
 import { readTaskList, readToolResult } from './history-tools.ts';
-import { readLines } from './lines.ts';
+import { type Line, readLines } from './lines.ts';
 import { blocksOf, isBoundary, parseRow, type Row, textOf } from './rows.ts';
 
 /** Rows before `offset` have been told. Reading resumes at `reread`, the first call that still awaits its result. */
 export type Cursor = { offset: number; reread: number };
 
 /** A prompt with many pasted images is still a prompt. */
-const MAX_ROW_BYTES = 64 * 1024 * 1024;
+export const MAX_ROW_BYTES = 64 * 1024 * 1024;
 const HEAD_BYTES = 512;
 /** Most of a transcript's bytes, and nothing that the other rows do not say. Matches a row's own type only. */
 const BULK =
@@ -22,7 +22,7 @@ export function* readHistory(transcript: string, cursor: Cursor = { offset: 0, r
   const reader = new RowReader();
   let atMs = 0;
   for (const line of readLines(transcript, { from: cursor.reread, maxBytes: MAX_ROW_BYTES })) {
-    const row = BULK.test(line.bytes.toString('latin1', 0, HEAD_BYTES)) ? undefined : parseRow(line);
+    const row = isBulk(line) ? undefined : parseRow(line);
     if (!row && line.torn) return;
     atMs = Math.max(atMs, Date.parse(row?.timestamp ?? '') || 0);
     const happenings = row ? reader.read(row, line.start) : [];
@@ -33,8 +33,12 @@ export function* readHistory(transcript: string, cursor: Cursor = { offset: 0, r
   }
 }
 
+export function isBulk({ bytes }: Line): boolean {
+  return BULK.test(bytes.toString('latin1', 0, HEAD_BYTES));
+}
+
 /** Remembers what one row needs of earlier ones. */
-class RowReader {
+export class RowReader {
   readonly #seen = new Set<string>();
   readonly #openCalls = new Map<string, { call: ToolCall; offset: number }>();
   #queue: { content: unknown; id: string }[] = [];

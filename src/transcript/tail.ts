@@ -26,8 +26,12 @@ export function growthSince(path: string, sinceMs: number): number {
   return baseline === undefined ? 0 : (readOccupancy(path)?.tokens ?? 0) - baseline;
 }
 
-/** Whether the main agent's latest answer holds such a tool call, with no result yet. */
-export function hasOpenCall(path: string, matches: (call: { id?: string; name?: string }) => boolean): boolean {
+/** Whether the main agent's latest answer holds such a tool call, with no result yet. Or a subagent's, in its own file. */
+export function hasOpenCall(
+  path: string,
+  matches: (call: { id?: string; name?: string }) => boolean,
+  { sidechain = false } = {},
+): boolean {
   const answered = new Set<string | undefined>();
   let answer: string | undefined;
   const open = (row: Row): boolean | undefined => {
@@ -38,7 +42,7 @@ export function hasOpenCall(path: string, matches: (call: { id?: string; name?: 
     if (row.message?.id !== answer) return false;
     return blocks.some((block) => block.type === 'tool_use' && !answered.has(block.id) && matches(block)) || undefined;
   };
-  return findBackward(path, ['"assistant"', '"tool_result"'], open) ?? false;
+  return findBackward(path, ['"assistant"', '"tool_result"'], open, sidechain) ?? false;
 }
 
 export function hasActiveGoal(path: string): boolean {
@@ -48,10 +52,15 @@ export function hasActiveGoal(path: string): boolean {
 }
 
 /** The first verdict on a row of the main conversation, going back from the end. */
-function findBackward<T>(path: string, needles: string[], judge: (row: Row) => T | undefined): T | undefined {
+function findBackward<T>(
+  path: string,
+  needles: string[],
+  judge: (row: Row) => T | undefined,
+  sidechain = false,
+): T | undefined {
   return unlessMissing(() => {
     for (const { row } of readRowsBackward(path, { needles })) {
-      const verdict = row.isSidechain ? undefined : judge(row);
+      const verdict = row.isSidechain && !sidechain ? undefined : judge(row);
       if (verdict !== undefined) return verdict;
     }
     return undefined;

@@ -3,7 +3,7 @@ import { blocksOf, type Row, type Usage } from './rows.ts';
 export type RequestSize = { inputTokens: number; outputTokens: number };
 
 export const USAGE_NEEDLE = '"usage"';
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 /** The API scales an image down to about this, whatever its size in bytes. */
 const IMAGE_TOKENS = 1_600;
 

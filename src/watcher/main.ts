@@ -3,6 +3,9 @@ import { logError } from '../store/log.ts';
 import { identify } from '../store/process.ts';
 import { Watcher } from './watcher.ts';
 
+/** Once the client has started, or the handoff that revived this watcher has gone by. */
+const PRUNE_AFTER_MS = 3_000;
+
 async function main(): Promise<void> {
   const [clientPid, replacedPid] = process.argv.slice(2).map(Number);
   const journal = openClient(clientPid ?? 0);
@@ -12,7 +15,12 @@ async function main(): Promise<void> {
   const { watcher } = journal.read();
   if ((watcher?.pid ?? 0) === replacedPid)
     journal.dispatch({ type: 'watcher-started', process: self, replaces: watcher });
+  setTimeout(() => prune().catch((error) => logError('pruning', error)), PRUNE_AFTER_MS).unref();
   await new Watcher(journal).run();
+}
+
+async function prune(): Promise<void> {
+  await (await import('../handover/prune.ts')).pruneIfDue();
 }
 
 process.title = 'tidemark watcher';

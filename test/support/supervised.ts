@@ -141,3 +141,13 @@ export async function superviseOn(stage: Stage, { claude = [], ...options }: Lau
     },
   };
 }
+
+/** Has the agent call one of Tidemark's tools in a turn of its own, and gives what the model is then shown. */
+export async function answerTo({ model, say, request, idle }: Supervised, tool: string, input: object) {
+  const before = model.received('agent').length;
+  model.script('agent', { tools: [call(tool, input)] });
+  await say(`Call ${tool}`);
+  const { latest } = await request('agent', before + 2);
+  await idle();
+  return latest;
+}

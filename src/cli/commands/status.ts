@@ -9,18 +9,23 @@ import { examples, print, printJson } from '../output.ts';
 const REFRESH_MS = 500;
 const CLEAR_SCREEN = '\x1b[H\x1b[J';
 
-type Options = { json?: boolean; watch?: boolean };
+type Options = { json?: boolean; watch?: boolean; tasks?: boolean };
 
 export function define(command: Command): void {
   command
     .option('--json', 'print an array; with --watch, one line for each change')
     .option('--watch', 'keep showing it until Ctrl+C')
+    .addOption(command.createOption('--tasks', 'list the unfinished tasks instead').conflicts('watch'))
     .addHelpText(
       'after',
       examples({ 'tidemark status --watch': 'Follow every pane', 'tidemark status --json': 'For scripts' }),
     )
-    .action(async ({ json, watch }: Options) => {
-      if (watch) await follow(json ? JSON.stringify : table, !json && process.stdout.isTTY);
+    .action(async ({ json, watch, tasks }: Options) => {
+      if (tasks) {
+        const { taskTable, unfinishedTasks } = await import('../../handover/task-list.ts');
+        if (json) printJson(unfinishedTasks());
+        else print(taskTable(unfinishedTasks()));
+      } else if (watch) await follow(json ? JSON.stringify : table, !json && process.stdout.isTTY);
       else if (json) printJson(allStatuses());
       else print(table(allStatuses()));
     });

@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { copyOfHandoff, loadHandoff } from '../../handover/load.ts';
+import { findHandoff } from '../../handover/tokens.ts';
+import { leaveForNextPrompt } from '../../handover/waiting-load.ts';
+import { printable } from '../../text/safe.ts';
+import { refuseSubagent } from '../conversation.ts';
+import { examples, print, warn } from '../output.ts';
+import { addTargetOptions, findClientIfAny, isCalledBy, type TargetOptions } from '../target.ts';
+
+export function define(command: Command): void {
+  addTargetOptions(command)
+    .argument('<token>', 'from `ready`, `tidemark ledger show` or `tidemark status --tasks`')
+    .option('--print', 'only print the handoff, and leave its task where it is')
+    .addHelpText(
+      'after',
+      examples({
+        'tidemark load 7k2m-x9qd': "Hand it to this project's conversation",
+        'tidemark load 7k2m-x9qd --print': 'Just read it',
+      }),
+    )
+    .action(async (token: string, options: TargetOptions & { print?: boolean }) => {
+      // A wrong token is the more useful thing to hear about.
+      findHandoff(token);
+      const journal = options.print ? undefined : findClientIfAny(options);
+      const conversation = journal?.read().conversation;
+      if (!journal || !conversation) return print(printable(await copyOfHandoff(token)));
+
+      await refuseSubagent(journal);
+      const text = await loadHandoff(conversation, token);
+      print(printable(text));
+      if (isCalledBy(journal)) return;
+      leaveForNextPrompt(conversation.session, text);
+      warn(`Conversation ${conversation.session.slice(0, 8)} has the task now, and gets this with its next prompt.`);
+    });
+}

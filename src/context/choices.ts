@@ -1,0 +1,73 @@
+import { join, sep } from 'node:path';
+import type { LedgerFields } from '../ledger/fields.ts';
+import { loadPredecessors } from '../ledger/store.ts';
+import { conversationDir } from '../store/paths.ts';
+import { readVersioned, writeVersioned } from '../store/versioned.ts';
+import { locate } from './resolve.ts';
+
+/** The person's own lists, as they typed them: paths, and skills as `skill:NAME`. */
+export type Choices = { keep: string[]; discard: string[] };
+
+export const NO_CHOICES: Choices = { keep: [], discard: [] };
+const SKILL = /^skill:\/?/;
+
+/** They hold along a line of work until the person changes them. */
+export function choicesOf(session: string): Choices {
+  const newestFirst = [
+    session,
+    ...loadPredecessors(session)
+      .map((earlier) => earlier.session)
+      .reverse(),
+  ];
+  for (const candidate of newestFirst) {
+    const stored = readVersioned<Choices>(choicesPath(candidate));
+    if (stored) return { keep: stored.keep, discard: stored.discard };
+  }
+  return NO_CHOICES;
+}
+
+/** The choices must be redacted already. */
+export function saveChoices(session: string, choices: Choices): void {
+  writeVersioned(choicesPath(session), choices);
+}
+
+/** Of two choices about one thing, the later stands. */
+export function combineChoices(before: Choices, added: Choices, project: string): Choices {
+  const chosenAgain = new Set([...added.keep, ...added.discard].map((item) => keyOf(item, project)));
+  const list = (name: keyof Choices): string[] => [
+    ...new Set([...before[name].filter((item) => !chosenAgain.has(keyOf(item, project))), ...added[name]]),
+  ];
+  return { keep: list('keep'), discard: list('discard') };
+}
+
+/** What the ledger would have to gain and lose. To discard a folder is to discard all in it that is not kept by name. */
+export function unmetChoices({ keep, discard }: Choices, fields: LedgerFields | undefined, project: string): Choices {
+  if (keep.length + discard.length === 0) return NO_CHOICES;
+  const key = (item: string): string => keyOf(item, project);
+  const held = [...(fields?.files ?? []).map(({ path }) => path), ...(fields?.skills ?? []).map(asSkillChoice)];
+  const [heldKeys, kept, discarded] = [held.map(key), keep.map(key), discard.map(key)];
+  const isDiscarded = (one: string): boolean =>
+    !kept.includes(one) && discarded.some((other) => one === other || one.startsWith(other + sep));
+  return {
+    keep: keep.filter((item) => !heldKeys.includes(key(item))),
+    discard: held.filter((item) => isDiscarded(key(item))),
+  };
+}
+
+export function asSkillChoice(name: string): string {
+  return `skill:${name}`;
+}
+
+/** Undefined for a path. */
+export function skillIn(choice: string): string | undefined {
+  return SKILL.test(choice) ? choice.replace(SKILL, '') : undefined;
+}
+
+export function keyOf(choice: string, project: string): string {
+  const skill = skillIn(choice);
+  return skill === undefined ? locate(choice, project).absolute : asSkillChoice(skill);
+}
+
+function choicesPath(session: string): string {
+  return join(conversationDir(session), 'choices.json');
+}

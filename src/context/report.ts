@@ -1,0 +1,85 @@
+import type { Conversation } from '../ledger/fields.ts';
+import { inProject } from '../ledger/paths.ts';
+import { redactAll } from '../ledger/redact.ts';
+import { loadLedger } from '../ledger/store.ts';
+import { choicesNote, editedLeftOut, weight, weightUnknown } from '../prose/context.ts';
+import { clip } from '../text/clip.ts';
+import { alignColumns } from '../text/columns.ts';
+import { formatTokens } from '../text/format.ts';
+import { oneLine } from '../text/safe.ts';
+import { readOccupancy } from '../transcript/occupancy.ts';
+import { readSpending } from '../transcript/spending.ts';
+import { type Breakdown, breakDown, type NamedCost } from './breakdown.ts';
+import { type Choices, choicesOf } from './choices.ts';
+import { settleKept } from './kept.ts';
+import { locate } from './resolve.ts';
+
+/** `kept` is the ledger's list of files, or the one proposed, as it would be saved now. */
+export type ContextReport = Breakdown & {
+  choices: Choices;
+  kept: string[];
+  editedAndNotKept: string[];
+  remarks: string[];
+};
+
+const MAX_ROWS = 25;
+
+export function contextReport(conversation: Conversation, proposed?: string[]): Promise<ContextReport> {
+  const { session, transcript, project } = conversation;
+  const breakdown = breakDown(readSpending(transcript), readOccupancy(transcript)?.tokens);
+  const named = proposed?.map((path) => ({ path })) ?? loadLedger(session)?.fields.files;
+  const { fields, remarks } = settleKept(conversation, { task: '', next: '', files: named });
+  const kept = (fields.files ?? []).map(({ path }) => path);
+  const places = new Set(kept.map((path) => locate(path, project).absolute));
+  const leftOut = breakdown.files.filter(({ path, edits }) => edits > 0 && !places.has(path));
+  return redactAll({
+    ...breakdown,
+    files: breakdown.files.map((file) => ({ ...file, path: inProject(file.path, project) })),
+    choices: choicesOf(session),
+    kept,
+    editedAndNotKept: leftOut.map(({ path }) => inProject(path, project)),
+    remarks,
+  });
+}
+
+export function renderContext(report: ContextReport): string {
+  const { tokens, freshTokens, requestsToPay, kept, editedAndNotKept, otherTokens } = report;
+  const files = report.files.map(({ path, tokens, reads, rereads, edits, symbols }) => ({
+    name: path,
+    tokens,
+    cells: [reads, rereads, edits, clip(symbols.join(', '), 100)],
+  }));
+  const named = (costs: NamedCost[]): Row[] => costs.map((cost) => ({ ...cost, cells: [cost.uses] }));
+  const other =
+    otherTokens > 0 ? [{ name: 'system prompt, tools, memories, thinking', tokens: otherTokens, cells: [] }] : [];
+  const leftOut = kept.length > 0 && editedAndNotKept.length > 0 ? [editedLeftOut(editedAndNotKept)] : [];
+  return [
+    tokens === null ? weightUnknown : weight(tokens, freshTokens, requestsToPay ?? undefined),
+    table(['FILE', 'READS', 'RE-READS', 'EDITS', 'SYMBOLS'], files),
+    table(['SKILL', 'LOADS'], named(report.skills)),
+    table(['TOOL', 'CALLS'], named(report.tools)),
+    table(['OTHER', 'MESSAGES'], [...named(report.conversation), ...other]),
+    [...report.remarks, ...leftOut, ...choicesNote(report.choices)].join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+type Row = { name: string; tokens: number; cells: (string | number)[] };
+
+function table([title = '', ...headings]: string[], all: Row[]): string {
+  if (all.length === 0) return '';
+  const rest = all.slice(MAX_ROWS);
+  const restRow = { name: `${rest.length} more`, tokens: rest.reduce((sum, { tokens }) => sum + tokens, 0), cells: [] };
+  const rows = [...all.slice(0, MAX_ROWS), ...(rest.length > 0 ? [restRow] : [])].map(
+    ({ name, tokens, cells }: Row) => [
+      clip(oneLine(name), 160),
+      formatTokens(tokens),
+      ...headings.map((_, index) => `${cells[index] ?? ''}`),
+    ],
+  );
+  const numbers = [title, 'TOKENS', ...headings].flatMap((name, index) =>
+    index > 0 && name !== 'SYMBOLS' ? index : [],
+  );
+  return [...alignColumns([[title, 'TOKENS', ...headings], ...rows], numbers)].join('\n');
+}

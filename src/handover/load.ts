@@ -1,0 +1,67 @@
+import { adopt } from '../ledger/adopt.ts';
+import { extractLedger } from '../ledger/extract.ts';
+import { learn } from '../ledger/facts.ts';
+import type { Conversation } from '../ledger/fields.ts';
+import { type Ledgers, renderFull, renderInjection } from '../ledger/render.ts';
+import { ledgerPath, loadLedgers } from '../ledger/store.ts';
+import type { MechanicalLedger } from '../ledger/stored.ts';
+import * as prose from '../prose/carrying.ts';
+import { formatAge } from '../text/format.ts';
+import { oneLine } from '../text/safe.ts';
+import { closingNotes } from './delivery.ts';
+import { type Task, TaskJournal } from './task-journal.ts';
+import { claimTask, membershipOf } from './tasks.ts';
+import { findHandoff, type Handoff } from './tokens.ts';
+
+/** Brings a handoff into a conversation, which takes the lease of its task. Returns the text for the agent. */
+export async function loadHandoff(conversation: Conversation, typedToken: string): Promise<string> {
+  const { session } = conversation;
+  const handoff = findHandoff(typedToken);
+  const { ledgers, notes } = await prepare(handoff, conversation.project);
+  const own = membershipOf(session);
+  const holder = claimTask(session, { task: handoff.task, token: handoff.token });
+  if (holder) throw new Error(prose.taskHeld(holder));
+  adopt(conversation, ledgers);
+
+  const setAside = own && own.task !== handoff.task && !own.finished ? [prose.taskSetAside(own.token)] : [];
+  return renderInjection(ledgers, {
+    nowMs: Date.now(),
+    fullPath: ledgerPath(session),
+    notes: [prose.loaded(handoff.token), ...notes, ...setAside, ...closingNotes(conversation, ledgers)],
+  });
+}
+
+/** For a reader that Tidemark does not supervise. It changes nothing. */
+export async function copyOfHandoff(typedToken: string): Promise<string> {
+  const handoff = findHandoff(typedToken);
+  const { ledgers, notes } = await prepare(handoff, handoff.ledger.project);
+  return [renderFull(ledgers), prose.onlyPrinted(handoff.token), ...notes].join('\n');
+}
+
+async function prepare(handoff: Handoff, project: string): Promise<{ ledgers: Ledgers; notes: string[] }> {
+  const task = new TaskJournal(handoff.task).read();
+  const mechanical = await currentRecord(handoff, task);
+  const notes = task.finished ? [prose.reopened] : [];
+  if (task.token && task.token !== handoff.token) {
+    notes.push(prose.superseded(task.token, formatAge(Date.now() - Date.parse(task.savedAt))));
+    // A ledger that was revised under a new token had been delivered.
+    learn(mechanical.facts, { kind: 'compaction', atMs: Date.now(), offset: 0 });
+  }
+  if (mechanical.project !== project) {
+    notes.push(prose.otherProject(oneLine(mechanical.project)));
+    mechanical.receipts = [];
+  }
+  // Between two conversations anyone may have edited the files, and no transcript would show it.
+  const unproven = mechanical.receipts.filter(({ stands, checkedOnDisk }) => stands && !checkedOnDisk);
+  for (const receipt of unproven) receipt.stands = false;
+  if (unproven.length > 0) notes.push(prose.filesUnchecked);
+  return { ledgers: { agent: handoff.ledger, mechanical }, notes };
+}
+
+/** Read to the end of its transcript, with receipts checked against the files as they are now. */
+function currentRecord({ token, task: id, ledger }: Handoff, task: Task): Promise<MechanicalLedger> {
+  // A later conversation may have worked on from this ledger without writing one of its own.
+  const successor = task.token === token && membershipOf(task.session)?.task === id;
+  const mechanical = (successor && loadLedgers(task.session).mechanical) || loadLedgers(ledger.session).mechanical;
+  return extractLedger(mechanical ?? ledger, { agent: ledger, mechanical });
+}

@@ -1,0 +1,142 @@
+import { existsSync, lutimesSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { until } from '../../src/rehearsal/until.ts';
+import { identify } from '../../src/store/process.ts';
+import { testStage } from '../support/stage.ts';
+import { answerTo, bash, call, LEDGER, supervise, superviseOn } from '../support/supervised.ts';
+
+const tokenIn = (text: string) => /load token(?: is|:) (\w{4}-\w{4})/i.exec(text)[1];
+const tasksOn = async (stage) => JSON.parse((await stage.tidemark('status', '--tasks', '--json')).stdout);
+
+test('a token carries a task into a later conversation, which takes the lease once its holder is gone', async () => {
+  const first = await supervise({ run: ['--mode', 'nudge'] });
+  const { stage, model } = first;
+  await stage.exec('git', ['init', '-q']);
+  const verify = ['echo tides pass', 'echo moons pass'];
+  model.script('agent', bash(verify[0]));
+  await first.chat('The harbour code is 4471');
+  await first.request('agent', 2);
+  await first.idle();
+  const token = tokenIn(await answerTo(first, 'ready', { ...LEDGER, next: 'A first thought', then: 'wait' }));
+  expect(tokenIn(await answerTo(first, 'ready', { ...LEDGER, verify, then: 'wait' }))).toBe(token);
+  expect(tokenIn((await first.tidemark('ledger', 'show')).stdout)).toBe(token);
+
+  const second = await superviseOn(stage);
+  expect(await answerTo(second, 'load', {})).toContain(token);
+  expect(await answerTo(second, 'load', { token })).toContain(`held by the running conversation ${first.session}`);
+  expect(await second.tidemark('finish', token)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('held by'),
+  });
+  expect(await tasksOn(stage)).toMatchObject([{ token, title: LEDGER.task, holder: { pane: first.pane } }]);
+
+  process.kill(first.claudePid, 'SIGKILL');
+  await until('the holder to die', () => !identify(first.claudePid));
+  expect(await tasksOn(stage)).toMatchObject([{ token, holder: null }]);
+  const loaded = await answerTo(second, 'load', { token: ` \`${token.toUpperCase()}\`` });
+  expect(loaded).toMatch(/You wrote this ledger .*\ntask: Port the tide tables\nnext: Run the harbour tests/);
+  expect(loaded).toMatch(/echo tides pass: STANDS.*\n- echo moons pass: RUN IT/);
+  expect(await answerTo(second, 'recall', { query: 'harbour code' })).toContain('The harbour code is 4471');
+
+  const revised = tokenIn(
+    (await second.tidemark('ready', '--task', 'Tables', '--next', 'Ship', '--then', 'end')).stdout,
+  );
+  expect(revised).not.toBe(token);
+  stage.write('project/tides.ts', 'changed');
+  const copy = (await stage.tidemark('load', token, '--print')).stdout;
+  expect(copy).toMatch(/History: .*history, not the next action\): Run the harbour tests.*tides pass: RERUN/s);
+  expect(copy).toContain(`handoff ${revised} was written`);
+
+  // The person's own /clear carries nothing, so the lease lapses though the process lives.
+  await second.say('/clear');
+  await until('the lease to lapse', async () => (await tasksOn(stage))[0].holder === null);
+  expect((await second.tidemark('load', revised)).stderr).toContain('next prompt');
+  await second.chat('Carry on');
+  expect(model.received('agent').at(-1).text).toContain('next: Ship');
+  expect(await tasksOn(stage)).toMatchObject([{ token: revised, holder: { pane: second.pane } }]);
+  expect((await second.tidemark('recall', '4471')).stdout).toContain('The harbour code is 4471');
+
+  expect(await answerTo(second, 'finish', {})).toContain('Finished and released: "Tables"');
+  expect(await answerTo(second, 'finish', {})).toContain('no unfinished task');
+  expect((await stage.tidemark('status', '--tasks')).stdout).toContain('no unfinished tasks');
+  for (const [typed, message] of [
+    ['../../etc', 'is not a load token'],
+    ['0000-0000', 'No handoff has the token'],
+  ]) {
+    expect(await stage.tidemark('load', typed)).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(message),
+    });
+  }
+});
+
+test('a task follows a handoff by /clear, and its lease comes and goes with /resume', async () => {
+  const client = await supervise({ run: ['--via', 'clear'] });
+  const { stage, model, session } = client;
+  model.script('agent', { tools: [call('ready', LEDGER)] });
+  await client.say('Port the tables');
+  await client.ends('resumed');
+  const successor = (await client.status()).session;
+  const [{ token, holder }, ...others] = await tasksOn(stage);
+  expect([holder.session, others]).toEqual([successor, []]);
+  expect(successor).not.toBe(session);
+
+  await client.say(`/resume ${session}`);
+  await client.statusIs({ session });
+  expect(await tasksOn(stage)).toMatchObject([{ token, holder: null }]);
+  await client.tidemark('checkpoint', '--task', 'Tables', '--next', 'Ship');
+  const [retaken, ...rest] = await tasksOn(stage);
+  expect([retaken.holder.session, rest]).toEqual([session, []]);
+  expect(retaken.token).not.toBe(token);
+
+  await client.send(`\x1b[200~!${process.execPath} ${stage.cli} finish\x1b[201~`);
+  await client.sees(/^!.*\sfinish/ms);
+  await client.send('\r');
+  await client.sees('Finished and released');
+});
+
+test('a watcher prunes what is old and finished, and follows no link', async () => {
+  const stage = await testStage();
+  const state = 'home/.local/state/tidemark';
+  const longAgo = new Date(Date.now() - 40 * 86_400_000);
+  const old = (path: string, text = '') => {
+    const file = stage.write(path, text);
+    for (const entry of [file, join(file, '..')]) utimesSync(entry, longAgo, longAgo);
+    return file;
+  };
+  const task = (name: string, ...more: object[]) => {
+    const events = [{ type: 'saved', session: name, token: name, savedAt: longAgo }, ...more];
+    const journal = events.map((event) => `${JSON.stringify({ format: 1, event })}\n`).join('');
+    return [
+      old(`${state}/tasks/${name}/journal.jsonl`, journal),
+      old(`${state}/handoffs/${name}.json`),
+      old(`${state}/conversations/${name}/ledger.json`),
+    ];
+  };
+  const outside = old('elsewhere/precious.txt');
+  const gone = [
+    ...task('done', { type: 'finished', session: 'done' }),
+    old(`${state}/clients/1-0/journal.jsonl`),
+    old(`${state}/handoffs/superseded.json`),
+  ];
+  const kept = [
+    ...task('open'),
+    old(`${state}/flight.jsonl`),
+    stage.write(`${state}/conversations/new/a`, ''),
+    outside,
+  ];
+  const conversations = join(kept[2], '../..');
+  mkdirSync(join(conversations, 'linked'));
+  for (const link of ['link', 'linked/link']) {
+    symlinkSync(join(outside, '..'), join(conversations, link));
+    lutimesSync(join(conversations, link), longAgo, longAgo);
+  }
+  utimesSync(join(conversations, 'linked'), longAgo, longAgo);
+
+  const { statusIs } = await superviseOn(stage);
+  await until('the pruning', () => gone.every((path) => !existsSync(path)));
+  expect(kept.filter((path) => !existsSync(path))).toEqual([]);
+  expect(readdirSync(conversations).filter((name) => name.startsWith('link'))).toEqual([]);
+  await statusIs({ server: 'running' });
+});
