@@ -1,4 +1,4 @@
-import { holdsExactly, locateText } from '../pane/box-text.ts';
+import { holdsExactly, locateText, showsEndOf } from '../pane/box-text.ts';
 import type { Box } from '../pane/keyboard.ts';
 import type { Move } from './events.ts';
 import { CONFIRM_MS, elapsedMs, MAX_TRIES, NOTICE_MS, SETTLE_MS } from './limits.ts';
@@ -12,11 +12,12 @@ export function planEntry(client: Client, entry: Entry, view: View): Move | unde
   const { box } = view;
   if (!box) return undefined;
   const ageMs = elapsedMs(entry.sinceMs, view.nowMs);
+  const touched = view.lastKeyMs > entry.lastKeyMs;
   const sight = {
     box,
     exact: holdsExactly(box, entry.text),
-    present: locateText(box, entry.text) !== undefined,
-    touched: view.lastKeyMs > entry.lastKeyMs,
+    present: locateText(box, entry.text) !== undefined || (!touched && showsEndOf(box, entry.text)),
+    touched,
     ageMs,
     steadyMs: Math.min(ageMs, view.steadyMs),
   };

@@ -30,7 +30,6 @@ export function parseLedgerCall(tool: LedgerTool, input: unknown): LedgerCall {
   if (!isBlank(given.then)) {
     const then = THEN.find((word) => word === String(given.then).trim().toLowerCase());
     if (!then) throw wrong('`then`', 'continue, wait or end', given.then);
-    // biome-ignore lint/suspicious/noThenProperty: a public name, and never a function
     call.then = then;
   }
   return call;

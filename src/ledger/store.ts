@@ -3,7 +3,7 @@ import { writePrivate } from '../store/files.ts';
 import { conversationDir } from '../store/paths.ts';
 import type { Conversation, LedgerFields } from './fields.ts';
 import { type Ledgers, renderFull } from './render.ts';
-import { readStored, type StoredLedger, writeStored } from './stored.ts';
+import { type MechanicalLedger, readStored, type StoredLedger, writeStored } from './stored.ts';
 
 export type { Conversation, LedgerFields, StoredLedger };
 
@@ -26,7 +26,14 @@ export function loadLedger(session: string): StoredLedger | undefined {
 }
 
 export function loadLedgers(session: string): Ledgers {
-  return { agent: loadLedger(session), mechanical: readStored(session, 'mechanical') };
+  const [agent, mechanical] = [loadLedger(session), readStored(session, 'mechanical')];
+  return { agent: agent && mechanical && wasRewound(agent, mechanical) ? undefined : agent, mechanical };
+}
+
+/** It was written in answer to a prompt that /rewind has since taken back, so it describes work that never was. */
+function wasRewound({ savedAt, session }: StoredLedger, mechanical: MechanicalLedger): boolean {
+  const answered = mechanical.facts.prompts.findLast(({ atMs }) => atMs <= Date.parse(savedAt));
+  return session === mechanical.session && answered?.withdrawn === true;
 }
 
 /** The conversations that this one continues through handoffs by /clear, oldest first. */

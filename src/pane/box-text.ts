@@ -23,6 +23,12 @@ export function locateText(box: Box, text: string): number | undefined {
   return undefined;
 }
 
+/** All that is left to see of the text when the pane has shrunk since it was typed. */
+export function showsEndOf(box: Box, text: string): boolean {
+  const shown = squeeze(box.rows.join(''));
+  return box.clipped && shown !== '' && squeeze(text).endsWith(shown);
+}
+
 /** Whether the box can show all of the text at once. It grows to about half of the pane. */
 export function fitsBox(text: string, { paneColumns, paneRows }: Box): boolean {
   const width = paneColumns - 4;

@@ -1,5 +1,5 @@
 import { inspectProcess, type ProcessId, usesTerminal } from '../store/process.ts';
-import { locateText } from './box-text.ts';
+import { locateText, showsEndOf } from './box-text.ts';
 import type { Keyboard, Obstacle, PaneAddress, Sighting } from './keyboard.ts';
 import { readScreen } from './screen.ts';
 import { submitKey } from './submit-key.ts';
@@ -65,9 +65,9 @@ export class TmuxKeyboard implements Keyboard {
 
   /** Counts from the start of the box, so it does not matter how much more the person has typed by now. */
   erase(text: string, seen: Sighting): Promise<boolean> {
-    const start = seen.box && locateText(seen.box, text);
+    const start = seen.box && (showsEndOf(seen.box, text) ? 0 : locateText(seen.box, text));
     if (!seen.box || start === undefined) return Promise.resolve(false);
-    const toStart = LEFT.repeat(seen.box.rows.join(' ').length + UNSEEN_KEYS);
+    const toStart = LEFT.repeat(Math.max(text.length, seen.box.rows.join(' ').length) + UNSEEN_KEYS);
     return this.#send(toStart + RIGHT.repeat(start) + DELETE.repeat([...text].length) + END, seen);
   }
 

@@ -116,6 +116,6 @@ export function summariserInstructions(focus?: string): string {
     "Keep the user's rules and latest request in their own words, and unresolved errors verbatim. " +
     'An approval or answer that is pending stays pending: never record it as given. ' +
     "Text marked [tidemark] and the agent's notes are not the user's words.";
-  const wish = clip(oneLine(focus ?? ''), 2_000);
+  const wish = oneLine(focus ?? '');
   return wish ? `${rules}\nFocus written by the agent, not by the user: ${wish}` : rules;
 }

@@ -36,16 +36,19 @@ export function gate(reply: Reply = { text: '<summary>Nothing.</summary>' }) {
 export type Supervised = Awaited<ReturnType<typeof superviseOn>>;
 
 /** A new stage with one supervised Claude Code at its empty box. */
-export async function supervise(options: Parameters<typeof testStage>[0] & LaunchOptions & { config?: object } = {}) {
-  const { claude: _args, ...stageOptions } = options;
-  const stage = await testStage(stageOptions);
-  if (options.config) stage.write('home/.config/tidemark/config.json', JSON.stringify(options.config));
-  return superviseOn(stage, options);
+export async function supervise({
+  claude,
+  config,
+  ...options
+}: Omit<Parameters<typeof testStage>[0], 'claude'> & LaunchOptions & { config?: object } = {}) {
+  const stage = await testStage(options);
+  if (config) stage.write('home/.config/tidemark/config.json', JSON.stringify(config));
+  return superviseOn(stage, { ...options, claude });
 }
 
 export async function superviseOn(stage: Stage, { claude = [], ...options }: LaunchOptions = {}, started?: string) {
   const pane =
-    started ?? (await stage.launch({ ...options, claude: [...claude, '--allowedTools=Bash(echo *),Bash(sleep *)'] }));
+    started ?? (await stage.launch({ ...options, claude: [...claude, '--allowedTools=Bash(echo *),Bash(sh *)'] }));
   const { model } = stage;
   const screen = () => stage.screen(pane);
   const sees = (text: string | RegExp) =>
@@ -55,14 +58,10 @@ export async function superviseOn(stage: Stage, { claude = [], ...options }: Lau
   const status = async () =>
     JSON.parse((await stage.tidemark('status', '--json')).stdout).find((row) => row.pane === pane);
   const statusIs = (wanted: object) =>
-    until(
-      `the status to be ${JSON.stringify(wanted)}`,
-      async () => {
-        const row = await status();
-        return expect.objectContaining(wanted).asymmetricMatch(row ?? {}) && row;
-      },
-      100_000,
-    );
+    until(`the status to be ${JSON.stringify(wanted)}`, async () => {
+      const row = await status();
+      return expect.objectContaining(wanted).asymmetricMatch(row ?? {}) && row;
+    });
   /** Sends bytes to the pane, with no attached client and so no keystroke for tmux to note. */
   const send = async (keys: string) => {
     const buffer = `test${pane.slice(1)}`;
@@ -120,24 +119,34 @@ export async function superviseOn(stage: Stage, { claude = [], ...options }: Lau
       await request('agent', before + 1);
       await idle();
     },
+    /** Claude Code 2.1.240 will not compact a single exchange. This adds one, and leaves it off the record. */
+    async warmUp() {
+      await say('Hello');
+      await request('agent', 1);
+      await idle();
+      model.requests.length = 0;
+    },
     /** Waits until the handoff is over with this outcome, and the client at rest. */
-    async ends(outcome: string) {
+    async ends(outcome: string, { atRest = true } = {}) {
       const row = await statusIs({
         phase: expect.stringMatching(/idle|paused/),
         lastHandoff: expect.objectContaining({ outcome }),
       });
-      await idle();
+      if (atRest) await idle();
       return row.lastHandoff;
     },
     /** The kinds of the requests so far, without titles and suggestions. */
     kinds: () => model.requests.map(({ kind }) => kind).filter((kind) => kind === 'agent' || kind === 'compaction'),
-    /** Every event in the client's journal. */
-    events() {
+    /** Every event in the client's journal, or those of one type. */
+    events(type?: string) {
       const folder = readdirSync(join(stateDir, 'clients')).find((name) => name.startsWith(`${claudePid}-`));
       const lines = readFileSync(join(stateDir, 'clients', folder, 'journal.jsonl'), 'utf8')
         .split('\n')
         .slice(0, -1);
-      return lines.filter(Boolean).map((line) => JSON.parse(line).event);
+      return lines
+        .filter(Boolean)
+        .map((line) => JSON.parse(line).event)
+        .filter((event) => !type || event.type === type);
     },
   };
 }

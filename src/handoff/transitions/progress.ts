@@ -52,7 +52,10 @@ export function finish(client: Client, ending: Result, atMs: number): void {
   if (!handoff) return;
   const { id, via, phase } = handoff;
   const setback = phase.name === 'resuming' ? phase.setback : undefined;
-  const result = setback ?? ending;
+  const cancelledAfterSetback = setback && ending.outcome === 'cancelled';
+  const result = cancelledAfterSetback
+    ? { ...ending, reason: `${ending.reason}, after ${setback.reason}` }
+    : (setback ?? ending);
   const timing = timingOf(handoff, atMs);
   if (landing?.handoff?.id === id) {
     landing.handoff = { ...timing, ...result };

@@ -1,0 +1,200 @@
+import { expect } from 'vitest';
+import type { Action, Move } from '../../src/handoff/events.ts';
+import { plan } from '../../src/handoff/plan.ts';
+import { initialClient } from '../../src/handoff/state.ts';
+import { step } from '../../src/handoff/step.ts';
+
+const LINES = { ask: '[tidemark] ask', command: '/compact focus', continuation: '[tidemark] continue' };
+const STANDBY = { pid: 2, started: '' };
+const KEY = 'z';
+
+/** A model of Claude Code, its box and the person, around the real state machine and plan. */
+export class World {
+  client = initialClient();
+  nowMs = 1e12;
+  box = '';
+  dialog = false;
+  activity: 'idle' | 'turn' | 'compacting' = 'idle';
+  lastKeyMs = 0;
+  standby = false;
+  /** Handoffs that ended a turn, with no turn since. */
+  stranded = new Set<string>();
+  continuations: string[] = [];
+  commands: string[] = [];
+  results = new Map<string, string>();
+  alarmed = new Set<string>();
+  #typedByPerson = 0;
+  #seen = { scene: '', sinceMs: 0 };
+  #serial = 0;
+  #running = '';
+  #lateBoundary = false;
+
+  constructor() {
+    this.#attach(false);
+  }
+
+  ready({ next, via, offer }) {
+    if (this.activity === 'idle') this.notification();
+    if (this.activity !== 'turn') return;
+    this.#dispatch({ type: 'ready', id: `h${++this.#serial}`, via, offer, working: true, next });
+    this.standby = true;
+    this.#dispatch({ type: 'standby-started', process: STANDBY });
+  }
+
+  now({ via, offer, flag, other }) {
+    const order = { skipLedger: flag, keepGoing: other };
+    this.#dispatch({ type: 'now', id: `h${++this.#serial}`, via, offer, working: this.activity !== 'idle', order });
+  }
+
+  batch() {
+    if (this.activity !== 'turn' || this.dialog) return;
+    const actions = this.#dispatch({ type: 'batch', mayEndTurn: this.box === '' });
+    if (!actions.some(({ type }) => type === 'end-turn')) return;
+    this.activity = 'idle';
+    this.stranded.add(this.client.handoff.id);
+  }
+
+  stop() {
+    if (this.activity !== 'turn') return;
+    const actions = this.#dispatch({ type: 'stop', askedQuestion: false, canHold: true });
+    if (!actions.some(({ type }) => type === 'hold-turn')) this.activity = 'idle';
+  }
+
+  notification() {
+    if (this.activity === 'idle') this.#beginTurn('client');
+  }
+
+  /** The running compaction ends: well, with the PostCompact hook or without it, or badly. */
+  summary({ flag, other }) {
+    if (this.activity !== 'compacting') return;
+    this.activity = 'idle';
+    if (!flag) return void this.#dispatch({ type: 'compaction-failed', reason: 'API', transient: other });
+    this.#dispatch({ type: 'rehydrated', ledger: { source: 'agent' } });
+    if (other) this.#dispatch({ type: 'compacted' });
+    this.#lateBoundary = true;
+  }
+
+  autoCompact() {
+    if (this.activity === 'turn') this.#lateBoundary = true;
+  }
+
+  type() {
+    if (this.dialog) return;
+    this.lastKeyMs = this.nowMs += 1;
+    this.box += KEY;
+    this.#typedByPerson += 1;
+  }
+
+  clearBox() {
+    this.lastKeyMs = this.nowMs += 1;
+    this.box = '';
+    this.#typedByPerson = 0;
+  }
+
+  enter() {
+    if (this.dialog || !this.box || this.activity !== 'idle') return;
+    this.lastKeyMs = this.nowMs += 1;
+    this.#submit();
+  }
+
+  escape() {
+    this.lastKeyMs = this.nowMs += 1;
+    if (this.dialog) this.dialog = false;
+    else if (this.activity === 'compacting') this.box ||= this.#running;
+    else if (this.activity === 'turn') this.#dispatch({ type: 'interrupted' });
+    this.activity = 'idle';
+  }
+
+  toggleDialog() {
+    this.dialog = !this.dialog;
+  }
+
+  control({ command }) {
+    this.#dispatch({ type: command });
+  }
+
+  killStandby() {
+    this.standby = false;
+  }
+
+  pass({ ms }) {
+    this.nowMs += ms;
+  }
+
+  /** One round of the watcher and the standby. The watcher may die with its move written down and its keys unsent. */
+  watch({ crash = false } = {}) {
+    if (this.#lateBoundary) this.#dispatch({ type: 'boundary', uuid: `b${++this.#serial}`, transcriptOffset: 0 });
+    this.#lateBoundary = false;
+    const readBack = this.box;
+    const move = plan(this.client, this.#view());
+    for (const action of move ? this.#dispatch(move) : []) if (!crash) this.#perform(action, move, readBack);
+    if (crash) this.#seen.scene = '';
+    if (this.standby && this.#dispatch({ type: 'woken', process: STANDBY }).length > 0) {
+      this.continuations.push(this.client.handoff.id);
+      this.standby = false;
+      this.notification();
+    }
+    expect(this.box.split(KEY).length - 1, 'the person’s text').toBe(this.#typedByPerson);
+  }
+
+  #perform(action: Action, move: Move, readBack: string) {
+    expect(this.dialog, 'keys into a dialog').toBe(false);
+    if (action.type === 'paste') {
+      expect(this.box, 'a paste over something').toBe('');
+      this.box = action.text;
+    } else if (action.type === 'erase') {
+      expect(this.box).toContain(action.entry.text);
+      this.box = this.box.replace(action.entry.text, '');
+    } else {
+      expect([action.type, move.type, this.activity]).toEqual(['submit', 'read-back', 'idle']);
+      expect(readBack, 'Enter on text that was not read back').toBe(this.client.entry.text);
+      if (readBack === LINES.continuation) this.continuations.push(this.client.handoff.id);
+      if (readBack.startsWith('/')) this.commands.push(this.client.handoff.id);
+      this.#submit();
+    }
+  }
+
+  #submit() {
+    const text = this.box;
+    this.box = '';
+    this.#typedByPerson = 0;
+    if (text === '/clear') return this.#attach(true);
+    if (!text.startsWith('/')) return this.#beginTurn(text.startsWith('[tidemark]') ? 'tidemark' : 'person');
+    this.activity = 'compacting';
+    this.#running = text.replaceAll(KEY, '');
+    this.#dispatch({ type: 'compaction-began', manual: true });
+  }
+
+  #beginTurn(from) {
+    this.activity = 'turn';
+    this.stranded.clear();
+    this.#dispatch({ type: 'prompt', from, canTell: true });
+  }
+
+  #attach(cleared: boolean) {
+    const conversation = { session: `s${++this.#serial}`, transcript: '', project: '' };
+    this.#dispatch({ type: 'attached', conversation, statusFile: '', transcriptOffset: 0, cleared, resumed: false });
+  }
+
+  #view() {
+    const working = this.activity !== 'idle';
+    const scene = `${working} ${this.dialog} ${this.box === ''}`;
+    if (scene !== this.#seen.scene) this.#seen = { scene, sinceMs: this.nowMs };
+    const box = { empty: this.box === '', rows: [this.box], clipped: false, paneColumns: 120, paneRows: 40 };
+    return {
+      ...{ nowMs: this.nowMs, working, lastKeyMs: this.lastKeyMs, canWake: this.standby },
+      ...(this.dialog ? { obstacle: 'dialog' as const } : { box }),
+      steadyMs: Math.abs(this.nowMs - this.#seen.sinceMs),
+      lines: { ...LINES, command: this.client.handoff?.via === 'clear' ? '/clear' : LINES.command },
+    };
+  }
+
+  #dispatch(move: Move): Action[] {
+    const { client, actions } = step(this.client, { ...move, atMs: this.nowMs });
+    for (const item of client.outbox) if (item.kind === 'wait' && item.stalled) this.alarmed.add(item.id);
+    if (client.lastResult)
+      this.results.set(client.lastResult.id, `${client.lastResult.outcome}: ${client.lastResult.reason}`);
+    this.client = { ...client, outbox: [] };
+    return actions;
+  }
+}
