@@ -1,4 +1,3 @@
-import { clip } from '../text/clip.ts';
 import { formatTime, plural } from '../text/format.ts';
 import { oneLine } from '../text/safe.ts';
 
