@@ -7,7 +7,7 @@ import type { Client } from './state.ts';
 /** `between-turns` is a guess from the transcript, which lags: it counts only once it has lasted. */
 export type Activity = 'idle' | 'between-turns' | 'working' | 'dialog' | 'backgrounded';
 
-type StatusFile = { status?: string; parkedJobId?: string };
+type StatusFile = { status?: string; parkedJobId?: string; name?: string };
 
 /** Claude Code's own, undocumented, account of itself. */
 export function statusPath(pid: number): string {
@@ -15,12 +15,16 @@ export function statusPath(pid: number): string {
 }
 
 /** Only ever a veto: the screen has to agree before anything is typed. */
-export function readActivity({ conversation, statusFile }: Client): Activity {
-  const { status, parkedJobId } = (statusFile && peekJson<StatusFile>(statusFile)) || {};
+export function readActivity(client: Client): Activity {
+  const { status, parkedJobId } = readStatusFile(client);
   if (parkedJobId) return 'backgrounded';
   if (status === 'waiting') return 'dialog';
   // `shell` is idle with a command running in the background.
   if (status === 'idle' || status === 'shell') return 'idle';
   // `busy` outlasts the turn for as long as a background agent runs.
-  return conversation && turnIsOver(conversation.transcript) ? 'between-turns' : 'working';
+  return client.conversation && turnIsOver(client.conversation.transcript) ? 'between-turns' : 'working';
+}
+
+export function readStatusFile({ statusFile }: Client): StatusFile {
+  return (statusFile && peekJson<StatusFile>(statusFile)) || {};
 }

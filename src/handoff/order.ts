@@ -1,3 +1,4 @@
+import { checkFocus } from '../ledger/focus.ts';
 import type { Via } from '../store/config-values.ts';
 import { isRunning } from '../store/process.ts';
 import { readActivity } from './activity.ts';
@@ -13,7 +14,7 @@ export async function orderHandoff(journal: ClientJournal, wanted: Order, via?: 
   const client = journal.read();
   // With no server, the agent has no tool to answer with.
   const mute = client.server === 'lost' || (client.server !== undefined && !isRunning(client.server));
-  const focus = wanted.focus && (await (await import('../ledger/redact.ts')).redact(wanted.focus));
+  const focus = wanted.focus && (await (await import('../ledger/redact.ts')).redact(checkFocus(wanted.focus)));
   const order = { ...wanted, focus, skipLedger: wanted.skipLedger || mute };
   const activity = readActivity(client);
   const terms = termsFor(client, { working: activity === 'working' }, via);

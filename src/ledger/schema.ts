@@ -2,6 +2,7 @@ import { FIELD_HINTS } from '../prose/ledger.ts';
 import { clip } from '../text/clip.ts';
 import { formatCount } from '../text/format.ts';
 import { type KeptFile, type LedgerFields, LIST_FIELDS, TEXT_FIELDS } from './fields.ts';
+import { checkFocus } from './focus.ts';
 
 export type LedgerTool = 'checkpoint' | 'ready';
 export type LedgerCall = { fields: LedgerFields; focus?: string; then?: (typeof THEN)[number] };
@@ -26,7 +27,7 @@ export function parseLedgerCall(tool: LedgerTool, input: unknown): LedgerCall {
   refuseOversized(fields);
 
   const call: LedgerCall = { fields };
-  if (!isBlank(given.focus)) call.focus = requiredText('focus', given.focus);
+  if (!isBlank(given.focus)) call.focus = checkFocus(requiredText('focus', given.focus));
   if (!isBlank(given.then)) {
     const then = THEN.find((word) => word === String(given.then).trim().toLowerCase());
     if (!then) throw wrong('`then`', 'continue, wait or end', given.then);

@@ -16,7 +16,7 @@ const SPINNER = /^[·✢✳✶✻✽*] \S[^·]*…/;
  * Finds the input box from the caret outwards. Output can draw a perfect box, but it cannot hold the terminal's
  * caret, which Claude Code parks wherever the next key would go.
  */
-export async function readScreen(capture: Capture): Promise<Reading> {
+export async function readScreen(capture: Capture, conversationName = ''): Promise<Reading> {
   const { caretX, caretY, columns, rows: paneRows } = capture;
   const lines = stripVTControlCharacters(capture.styled).split('\n');
   const isRule = (line: string): boolean => RULE.test(line) && !/^(❯| {2})/.test(line) && line.length > columns / 2 - 2;
@@ -39,10 +39,11 @@ export async function readScreen(capture: Capture): Promise<Reading> {
 
   // In a short pane the list of agents is cut off, and only the coloured name in the rule is left to go by.
   const listHidden = bottom >= paneRows - 4 && paneRows < 20 && !footer.some((line) => /[●⏺] main\b/.test(line));
+  const label = topRule.replace(/^─* ?|…? ?─*$/g, '');
   const inSubagent =
     footer.some((line) => /^(❯| ) ◯ main\b/.test(line)) ||
     placeholder.startsWith('Message @') ||
-    (listHidden && !clipped && /[^─]/.test(topRule) && (await hasColouredLabel(capture.styled, top)));
+    (listHidden && !clipped && !conversationName.startsWith(label) && (await hasColouredLabel(capture.styled, top)));
   if (inSubagent) return { obstacle: 'subagent', busy: false };
 
   const lastOutput = lines.slice(0, top).findLast((line) => /^\S/.test(line)) ?? '';

@@ -16,9 +16,11 @@ const UNSEEN_KEYS = 40;
 export class TmuxKeyboard implements Keyboard {
   readonly #pane: PaneAddress;
   readonly #client: ProcessId;
+  readonly #conversationName: string | undefined;
   readonly #proofFormat: string;
 
-  constructor(pane: PaneAddress, client: ProcessId) {
+  constructor(pane: PaneAddress, client: ProcessId, conversationName?: string) {
+    this.#conversationName = conversationName;
     this.#pane = pane;
     this.#client = client;
     // A glob stands in for the id's percent sign, which display-message would hand to strftime.
@@ -49,7 +51,10 @@ export class TmuxKeyboard implements Keyboard {
     const obstacle = this.#checkIdentity(Number(serverPid), tty) ?? (inputOff === '1' ? 'input-off' : undefined);
     if (obstacle) return { obstacle, busy: false, lastKeyMs, proof };
     const size = { columns: Number(columns), rows: Number(rows) };
-    const reading = await readScreen({ styled: lines.join('\n'), caretX: Number(x), caretY: Number(y), ...size });
+    const reading = await readScreen(
+      { styled: lines.join('\n'), caretX: Number(x), caretY: Number(y), ...size },
+      this.#conversationName,
+    );
     if (reading.box && !submitKey()) return { obstacle: 'no-submit-key', busy: reading.busy, lastKeyMs, proof };
     return { ...reading, lastKeyMs, proof };
   }

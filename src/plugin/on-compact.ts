@@ -1,6 +1,8 @@
+import { MAX_FOCUS_LENGTH } from '../ledger/focus.ts';
 import { personsFocus } from '../prose/handoff.ts';
 import { summariserInstructions } from '../prose/ledger.ts';
 import { logError } from '../store/log.ts';
+import { clip } from '../text/clip.ts';
 import type { Effect, Hook } from './hook-io.ts';
 
 export async function handle({ input, journal, conversation, config }: Hook): Promise<Effect[]> {
@@ -16,6 +18,7 @@ export async function handle({ input, journal, conversation, config }: Hook): Pr
     await logError('PreCompact', error);
   }
   const ordered = handoff?.order?.focus;
-  const texts = [summariserInstructions(handoff?.focus), ...(ordered ? [personsFocus(ordered)] : [])];
+  const agents = clip(handoff?.focus ?? '', MAX_FOCUS_LENGTH - (ordered?.length ?? 0));
+  const texts = [summariserInstructions(agents), ...(ordered ? [personsFocus(ordered)] : [])];
   return texts.map((text) => ({ type: 'tell-summariser', text }));
 }

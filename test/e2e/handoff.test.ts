@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { until } from '../../src/rehearsal/until.ts';
 import { identify, isRunning } from '../../src/store/process.ts';
 import { RELEASES } from '../support/stage.ts';
-import { bash, call, gate, LEDGER, ready, supervise, superviseOn } from '../support/supervised.ts';
+import { bash, call, gate, LEDGER, ready, restored, supervise, superviseOn } from '../support/supervised.ts';
 
 const LISTS = [
   'constraints',
@@ -37,7 +37,7 @@ test.each(RELEASES)('one handoff carries the focus and every field, on the %s re
   expect(kinds()).toEqual(['agent', 'agent', 'compaction', 'agent']);
   expect(model.received('compaction')[0].latest).toContain(`Agent's focus: "the neap tide bug"`);
   // The client keeps its last few messages, the call to `ready` among them, so only what follows them counts.
-  const restored = after.text.slice(after.text.indexOf('SessionStart hook additional context'));
+  const injected = after.text.slice(after.text.indexOf('SessionStart hook additional context'));
   const { skills: _, ...listed } = lists;
   for (const text of [
     ...Object.values(LEDGER),
@@ -48,7 +48,7 @@ test.each(RELEASES)('one handoff carries the focus and every field, on the %s re
     'highWater',
     'just now',
   ]) {
-    expect(restored).toContain(text);
+    expect(injected).toContain(text);
   }
   expect(after.text.match(/\[tidemark\] Handoff done.*ledger\.md/g)).toHaveLength(1);
 
@@ -91,11 +91,12 @@ test('three handoffs in a row, the last with a ledger of 13 KB; then one too soo
   await ends('resumed');
   const round = ['agent', 'agent', 'compaction'];
   expect(kinds()).toEqual([...round, ...round, ...round, 'agent', 'agent', 'agent']);
-  for (const next of [2, 3, 4]) expect(model.received('agent')[2 * next - 2].text).toContain(`Begin round ${next}`);
+  for (const next of [2, 3, 4])
+    expect(restored(model.received('agent')[2 * next - 2])).toContain(`Begin round ${next}`);
   const { text } = model.received('agent')[6];
-  const restored = text.slice(text.indexOf('SessionStart hook additional context'));
+  const injected = text.slice(text.indexOf('SessionStart hook additional context'));
   expect(text).not.toMatch(/persisted-output|Output too large/);
-  expect(restored).toMatch(/Left out[\s\S]*done[\s\S]*ledger\.md/i);
+  expect(injected).toMatch(/Left out[\s\S]*done[\s\S]*ledger\.md/i);
   expect(last.latest).toMatch(/no handoff: the context has grown by only 1\dk tokens/);
   await until('three records', async () => JSON.parse((await stage.tidemark('log', '--json')).stdout).length === 3);
 });
@@ -119,7 +120,7 @@ test('two conversations in one folder stay apart', async () => {
     ['BRAVO', 'ALPHA', second],
   ] as const) {
     const { text } = after.find((request) => request.text.includes(`${session}/ledger.md`));
-    expect(text).toContain(`Task of ${own}`);
+    expect(restored({ text })).toContain(`Task of ${own}`);
     expect(text).not.toContain(other);
   }
   const unsure = await first.stage.tidemark('now');

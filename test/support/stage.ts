@@ -23,7 +23,7 @@ async function describeStage(stage: Stage) {
   const state = `${stage.home}/.local/state/tidemark`;
   const tail = `grep -h . "$0"/clients/*/journal.jsonl | tail -n 25 | sed 's/.*"event"://' | cut -c 1-190; tail -n 5 "$0"/errors.log`;
   const logs = await stage.exec('sh', ['-c', tail, state]);
-  const requests = stage.model.requests.map(({ kind, latest }) => `${kind}: ${JSON.stringify(latest.slice(-100))}`);
+  const requests = stage.model.requests.map(({ kind, latest }) => `${kind}: ${JSON.stringify(latest.slice(-220))}`);
   return [
     ...screens.map((screen) => screen.split('\n').filter(Boolean).slice(-14).join('\n')),
     logs.stdout,

@@ -18,6 +18,10 @@ export const bash = (command: string, tokens?: number): Reply => ({
   tokens,
 });
 
+/** What Tidemark put back. The client itself keeps the last tool call, and with it the whole input of `ready`. */
+export const restored = ({ text }: { text: string }) =>
+  text.slice(text.lastIndexOf('<agent-notes>')).split('</agent-notes>')[0];
+
 /** A reply that the model holds back until the test opens the gate. */
 export function gate(reply: Reply = { text: '<summary>Nothing.</summary>' }) {
   let open = () => {};

@@ -6,7 +6,17 @@ import { until } from '../../../src/rehearsal/until.ts';
 import { movableClock, turnstile } from '../../support/interference.ts';
 import { attachPerson } from '../../support/person.ts';
 import { RELEASES, testStage } from '../../support/stage.ts';
-import { bash, call, gate, LEDGER, ready, type Supervised, supervise, superviseOn } from '../../support/supervised.ts';
+import {
+  bash,
+  call,
+  gate,
+  LEDGER,
+  ready,
+  restored,
+  type Supervised,
+  supervise,
+  superviseOn,
+} from '../../support/supervised.ts';
 
 const NO_CLIENT_RETRIES = { CLAUDE_CODE_MAX_RETRIES: '0' };
 const OVERLOADED: Reply = { error: { status: 529, type: 'overloaded_error', message: 'Overloaded' } };
@@ -208,7 +218,7 @@ test.each(['dies', 'is excluded'])(
     await killWatcher(supervised);
     expect(await tidemark('now', '--continue', '--wait')).toMatchObject({ exitCode: 0 });
     const { text } = await request('agent', 3);
-    expect(text).toContain(LEDGER.next);
+    expect(restored({ text })).toContain(LEDGER.next);
     expect(text).toContain('Never touch the harbour wall');
     await until(
       'the record',

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { until } from '../../../src/rehearsal/until.ts';
+import { packageRoot } from '../../../src/store/package.ts';
 import { identify, isRunning } from '../../../src/store/process.ts';
 import { turnstile } from '../../support/interference.ts';
 import { RELEASES, testStage } from '../../support/stage.ts';
@@ -67,15 +68,14 @@ test('a new server that reuses the socket and the pane id gets no keys', async (
 test('a client that only inherited TMUX_PANE types nothing, not even into another Claude Code', async () => {
   const owner = await supervise();
   const { stage, model } = owner;
+  const inherited = [`TMUX_PANE=${owner.pane}`, 'TIDEMARK_MODE=auto'];
   const command = [
     'env',
-    `TMUX_PANE=${owner.pane}`,
-    process.execPath,
-    stage.cli,
-    'run',
-    '--',
-    '--permission-mode',
-    'manual',
+    ...inherited,
+    stage.env.TIDEMARK_CLAUDE,
+    `--plugin-dir=${packageRoot}`,
+    `--allowedTools=${call('ready', {}).name}`,
+    '--permission-mode=manual',
     'Go',
   ];
   model.script('agent', ready());

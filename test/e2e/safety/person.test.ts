@@ -3,7 +3,7 @@ import { until } from '../../../src/rehearsal/until.ts';
 import { movableClock, turnstile } from '../../support/interference.ts';
 import { attachPerson, KEYS } from '../../support/person.ts';
 import { RELEASES, testStage } from '../../support/stage.ts';
-import { bash, gate, LEDGER, ready, supervise, superviseOn } from '../../support/supervised.ts';
+import { bash, gate, LEDGER, ready, restored, supervise, superviseOn } from '../../support/supervised.ts';
 
 describe.each(RELEASES)('on the %s release', (release) => {
   test('a draft at `ready` is untouched, the agent works on, and the handoff follows once the box is empty', async () => {
@@ -104,7 +104,7 @@ describe.each(RELEASES)('on the %s release', (release) => {
     const { text } = await request('agent', 2);
     await ends('person-continued');
     expect(text).toContain('Do this instead');
-    expect(text).toContain(LEDGER.next);
+    expect(restored({ text })).toContain(LEDGER.next);
     expect(text).not.toContain('Handoff done');
     expect(kinds()).toEqual(['agent', 'compaction', 'agent']);
     await until('an empty box', async () => (await box()) === '');

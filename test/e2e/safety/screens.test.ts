@@ -191,17 +191,19 @@ test('no key goes to a plan approval, a history search or a subagent’s view', 
 test('a grey suggestion counts as empty and is never submitted', async () => {
   const supervised = await supervise({ env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: '1' } });
   const { model, chat, box, tidemark, request } = supervised;
-  model.script('suggestion', ...Array(5).fill({ text: 'push the branch' }));
+  const suggestion = gate({ text: 'run the tests' });
+  model.script('suggestion', suggestion.step);
   // The client suggests only while its prompt cache is warm.
   model.script('agent', { text: 'One.', tokens: 5_000 }, { text: 'Two.', tokens: 5_000 });
   await chat('One');
   await chat('Two');
-  await until('the suggestion', async () => (await box()) === 'push the branch');
+  suggestion.open();
+  await until('the suggestion', async () => (await box()) === 'run the tests');
 
   expect(await tidemark('now', '--skip-ledger', '--continue', '--wait')).toMatchObject({ exitCode: 0 });
   await request('agent', 3);
   for (const kind of ['agent', 'compaction'] as const)
-    expect(model.received(kind).at(-1).text).not.toContain('push the branch');
+    expect(model.received(kind).at(-1).text).not.toContain('run the tests');
 });
 
 test('a resize between the paste and its Enter', async () => {
@@ -235,7 +237,7 @@ test('an awkward focus is one harmless typed line, and reaches the summariser wh
   const { stage, model, say, request, ends, events } = await supervise();
   stage.write('project/secret.txt', 'CONTENT OF THE FILE');
   const focuses = [
-    `${'keep the 潮汐表 details '.repeat(700)}THE END`,
+    `${'keep the 潮汐表 details '.repeat(420)}THE END`,
     'first line\nsecond line\r\n/clear\n!ls THE END \\',
     'see @secret.txt \x1b[201~\r\x1b[31m\x03 #{pane_id} $(id) 👩‍🔬 שלום THE END;',
   ];
