@@ -106,6 +106,14 @@ test('carries exactly what the new handover leaves out, once', async () => {
   expect(saved()).toEqual([]);
 });
 
+test('a line that points at its backlog item is not carried again', async () => {
+  const { write, put, read } = checkout();
+  put('OPEN-WORK.md', EXAMPLE);
+  put('handover.md', '## Still open\n- Almanac, OPEN-WORK [30]\n- Must export the tables as CSV; see OPEN-WORK.md\n');
+  await write();
+  expect(read('OPEN-WORK.md')).toBe(EXAMPLE);
+});
+
 test('saves a handover that a person edited, and keeps one whose items cannot be carried', async () => {
   const { write, read, put, saved, backlog } = checkout();
   await write();

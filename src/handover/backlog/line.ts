@@ -47,7 +47,8 @@ export function parseLine(text: string, line: number): Item | string {
   const item: Item = { line, isOpen: !box[1]?.trim(), raised, rank: Number(rank), origin, what };
   for (let at = 0; at < named.length; at += 2) {
     const name = named[at]?.toLowerCase() as (typeof FIELDS)[number];
-    if (named[at + 1]) item[name] = [item[name] ?? [], named[at + 1]].flat().join('; ');
+    const value = named[at + 1];
+    if (value) item[name] = item[name] ? `${item[name]}; ${value}` : value;
   }
   return item;
 }
@@ -56,7 +57,7 @@ export function parseRaised(text: string): Raised | undefined {
   if (/^\s*unknown\s*$/i.test(text)) return { unsure: true };
   const [, year, month = '', date = '', mark] = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\s*(\?)?$/.exec(text.trim()) ?? [];
   const day = `${year}-${month.padStart(2, '0')}-${date.padStart(2, '0')}`;
-  return year && new Date(day).toJSON()?.startsWith(day) ? { day, unsure: !!mark } : undefined;
+  return year && new Date(day).getUTCDate() === Number(date) ? { day, unsure: !!mark } : undefined;
 }
 
 export function formatRaised({ day, unsure }: Raised): string {
@@ -88,5 +89,8 @@ function escapePipes(text: string): string {
 const ESCAPED_PIPE = new RegExp(`\\\\${PIPE_BEFORE_NAME}`, 'gi');
 
 function tidy(text: string): string {
-  return text.replace(/\s+/g, ' ').trim().replace(ESCAPED_PIPE, '|');
+  return text
+    .trim()
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .replace(ESCAPED_PIPE, '|');
 }

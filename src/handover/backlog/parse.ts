@@ -12,11 +12,11 @@ const MEANT_AS_ITEM = /^\W*\[\s*x?\s*\]|^\W*[([]\d|^\W*(?:user|found)\s*:/i;
 export function parseBacklog(text: string): Backlog {
   const backlog: Backlog = { items: [], unreadable: [] };
   // Text pasted from a terminal brings its colour codes along.
-  const lines = splitLines(text).map((line) => printable(line.trimEnd()));
+  const lines = splitLines(text).map((line) => (/[^ -~\r\n]/.test(line) ? printable(line) : line).trimEnd());
   let block: { line: number; end: string } | undefined;
   for (const [index, content] of lines.entries()) {
     const line = index + 1;
-    const opening = /^\s*(`{3,}(?!.*`)|~{3,}|<!--)/.exec(content)?.[1];
+    const opening = /^\s*(`{3,}(?!`)(?!.*`)|~{3,}|<!--)/.exec(content)?.[1];
     if (block) {
       if (block.end === '-->' ? content.includes(block.end) : content.trimStart().startsWith(block.end))
         block = undefined;

@@ -7,18 +7,17 @@ type Unranked = Omit<Entry, 'rank'>;
 
 /** The open items, most urgent first. No rank lifts an item above one that somebody is waiting for. */
 export function inOrder(items: Item[]): Item[] {
+  const day = ({ raised }: Item): string => raised.day ?? 'unknown';
   return items
     .filter(({ isOpen }) => isOpen)
-    .map((item) => ({ item, tier: tierOf(item), size: sizeOf(item), day: item.raised.day ?? 'unknown' }))
     .sort(
       (a, b) =>
-        a.tier - b.tier ||
-        a.item.rank - b.item.rank ||
-        Number(a.item.raised.unsure) - Number(b.item.raised.unsure) ||
-        b.size - a.size ||
-        Number(a.day > b.day) - Number(a.day < b.day),
-    )
-    .map(({ item }) => item);
+        tierOf(a) - tierOf(b) ||
+        a.rank - b.rank ||
+        Number(a.raised.unsure) - Number(b.raised.unsure) ||
+        sizeOf(b) - sizeOf(a) ||
+        Number(day(a) > day(b)) - Number(day(a) < day(b)),
+    );
 }
 
 /** The number that puts a new item where the rules want it, with no other item renumbered. */

@@ -8,6 +8,7 @@ const OPEN_HEADING =
   /\b(?:in[ -]?flight|in progress|open|next|to[ -]?dos?|pending|awaiting|waiting|block(?:ed|ers?)|unresolved|remaining|unfinished|outstanding|follow[ -]?ups?)\b/i;
 const SETTLED_HEADING = /\b(?:lessons?|decided|decisions?|files|verify)\b/i;
 const HEADING = /^\ufeff?(?:(#{1,6})\s+(.*)|\*\*([^*]{1,80})\*\*:?\s*$)/;
+const NOTHING = /^[(_*]*(?:none|nothing|n\/a)[.)_*]*$/i;
 const LIST_ITEM = /^(?:[-*+•]|\d{1,9}[.)])\s+(?:\[([ xX])\]\s+)?/;
 
 /**
@@ -46,7 +47,7 @@ export function openItemsOf(handover: string): OpenItem[] {
   }
   return items
     .map(({ kind, text }) => ({ kind, text: oneLine(text) }))
-    .filter(({ text }) => !/^\W*(?:none|nothing|n\/a)?\W*$/i.test(text) || /[^\0-\x7f]/.test(text));
+    .filter(({ text }) => /[\p{L}\p{N}]/u.test(text) && !NOTHING.test(text));
 }
 
 function kindOf(title: string): OpenItem['kind'] | undefined {

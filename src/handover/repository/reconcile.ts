@@ -19,18 +19,21 @@ export function dropped(outgoing: OpenItem[], fields: LedgerFields, backlog: Ite
     ...[task, next, inFlight, awaiting, errors, acceptance, done, decisions, rejected].flatMap((text) => text ?? []),
     ...backlog.flatMap((item) => [item.what, item.next ?? []].flat()),
   ];
-  const mentions = texts.map(keywords);
-  const exact = new Set(texts.map(wording));
-  const standing = backlog.map(({ what, rank }) => ({ words: keywords(what), rank }));
-  const lost = outgoing.filter(({ text }) => {
-    const words = keywords(text);
-    const pointsAt = ({ words: named, rank }: (typeof standing)[number]): boolean =>
-      /open-work/i.test(text) &&
-      (text.includes(`[${rank}]`) || (named.size >= DISTINCTIVE_WORDS && coverage(named, words) === 1));
-    return (
-      !exact.has(wording(text)) && !mentions.some((other) => coverage(words, other) === 1) && !standing.some(pointsAt)
+  const known = new Map<string, Set<string>>();
+  const wordsOf = (text: string): Set<string> =>
+    known.get(text) ?? (known.set(text, keywords(text)).get(text) as Set<string>);
+  const isMentioned = (text: string): boolean =>
+    wordsOf(text).size > 0
+      ? texts.some((other) => coverage(wordsOf(text), wordsOf(other)) === 1)
+      : texts.some((other) => wording(other) === wording(text));
+  const pointsAtBacklog = (text: string): boolean =>
+    /open-work/i.test(text) &&
+    backlog.some(
+      ({ what, rank }) =>
+        text.includes(`[${rank}]`) ||
+        (wordsOf(what).size >= DISTINCTIVE_WORDS && coverage(wordsOf(what), wordsOf(text)) === 1),
     );
-  });
+  const lost = outgoing.filter(({ text }) => !isMentioned(text) && !pointsAtBacklog(text));
 
   // A dropped task and its next action are one item.
   const step = lost.some(({ kind }) => kind === 'task') ? lost.find(({ kind }) => kind === 'next') : undefined;
