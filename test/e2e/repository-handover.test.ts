@@ -14,68 +14,72 @@ async function enabledStage(options = {}) {
   return { stage, read: (name: string) => readFileSync(join(stage.project, name), 'utf8') };
 }
 
-test.each(RELEASES)('two handoffs write, reconcile and expire the handover, on the %s release', async (release) => {
-  const { stage, read } = await enabledStage({ release });
-  const byHand = '# Notes\r\n\r\n## In flight\r\n\r\n* Renaming the gauges on 10.1.2.3\r\n';
-  stage.write('project/handover.md', byHand);
-  const { model, say, request, ends, tidemark } = await superviseOn(stage);
-  const done = Array.from({ length: 130 }, (_, index) => `Step ${index} ${'of the port '.repeat(8)}`);
-  model.script(
-    'agent',
-    { tools: [call('backlog', { action: 'add', origin: 'user', what: 'Rewrite it all in Rust' })] },
-    { tools: [call('backlog', { action: 'add', origin: 'user', what: 'draw the moon phases', size: '8 icons' })] },
-    { tools: [{ name: 'Bash', input: { command: 'echo checked' } }] },
-    ready(
-      {
-        inFlight: ['Calibrating the estuary model', 'Indexing the ports'],
-        lessons: ['When db.corp.example.com is slow, retry with PASSWORD=hunter2hunter2'],
-        verify: ['echo checked'],
-      },
-      90_000,
-    ),
-    { tools: [call('backlog', { action: 'list' })], tokens: 30_000 },
-    ready({ done: [...done, 'Indexed ports'], decisions: ['[10] waits because the survey has not come'] }, 90_000),
-  );
-  await say('Port the tables, and later Draw the moon phases.');
+const VARIANTS = [...RELEASES.map((release) => ['compact', release]), ['clear', 'current']];
 
-  const { text: opening } = await request('agent', 1);
-  expect(opening).toMatch(/<file-content>\n.*\n\[10\] USER, \d+ days old: check every harbour's datum/);
-  expect(opening).toContain('Renaming the gauges');
-  expect((await request('agent', 2)).latest).toContain("not in any of the user's prompts");
-  expect((await request('agent', 3)).latest).toContain('[15] USER, raised today: draw the moon phases');
+test.each(VARIANTS)(
+  'two handoffs by /%s reconcile and expire the handover, on the %s release',
+  async (via, release) => {
+    const { stage, read } = await enabledStage({ release });
+    const byHand = '# Notes\r\n\r\n## In flight\r\n\r\n* Renaming the gauges on 10.1.2.3\r\n';
+    stage.write('project/handover.md', byHand);
+    const { model, say, request, ends, tidemark } = await superviseOn(stage, { run: ['--via', via] });
+    const done = Array.from({ length: 130 }, (_, index) => `Step ${index} ${'of the port '.repeat(8)}`);
+    model.script(
+      'agent',
+      { tools: [call('backlog', { action: 'add', origin: 'user', what: 'Rewrite it all in Rust' })] },
+      { tools: [call('backlog', { action: 'add', origin: 'user', what: 'draw the moon phases', size: '8 icons' })] },
+      { tools: [{ name: 'Bash', input: { command: 'echo checked' } }] },
+      ready(
+        {
+          inFlight: ['Calibrating the estuary model', 'Indexing the ports'],
+          lessons: ['When db.corp.example.com is slow, retry with PASSWORD=hunter2hunter2'],
+          verify: ['echo checked'],
+        },
+        90_000,
+      ),
+      { tools: [call('backlog', { action: 'list' })], tokens: 30_000 },
+      ready({ done: [...done, 'Indexed ports'], decisions: ['[10] waits because the survey has not come'] }, 90_000),
+    );
+    await say('Port the tables, and later Draw the moon phases.');
 
-  const { text: resumed } = await request('agent', 5);
-  expect(resumed).toMatch(/1 open item of the previous handover.*Renaming the gauges on \[private address\]/);
-  expect(resumed).toContain('skips the top backlog item with no reason');
-  expect(resumed).toContain('echo checked: STANDS');
-  expect((await request('agent', 6)).latest).toMatch(/file content[\s\S]*\[10\][\s\S]*\[15\][\s\S]*\[20\]/);
+    const { text: opening } = await request('agent', 1);
+    expect(opening).toMatch(/<file-content>\n.*\n\[10\] USER, \d+ days old: check every harbour's datum/);
+    expect(opening).toContain('Renaming the gauges');
+    expect((await request('agent', 2)).latest).toContain("not in any of the user's prompts");
+    expect((await request('agent', 3)).latest).toContain('[15] USER, raised today: draw the moon phases');
 
-  const { text: crowded } = await request('agent', 7);
-  await ends('resumed');
-  expect(crowded).not.toMatch(/persisted-output|Output too large/);
-  expect(crowded).toMatch(/The full ledger: [\s\S]*\[10\] USER, \d+ days old[\s\S]*previous handover went/);
-  expect(read('handover.md')).toMatch(/^# STALE - read \d{4}-\d\d-\d\d, work continued\n/);
-  expect(read('handover.md')).toContain('Why: [10] waits because the survey has not come');
-  expect(read('handover.md')).not.toContain('Calibrating');
-  const added = read('OPEN-WORK.md')
-    .split('\n')
-    .filter((line) => !EXAMPLE.includes(line));
-  expect(added).toEqual([
-    expect.stringMatching(/\d\) \[15\] USER: draw the moon phases \| size: 8 icons$/),
-    expect.stringMatching(/\?\) \[70\] FOUND: Renaming the gauges on \[private address\] \| size: unknown/),
-    expect.stringMatching(/\?\) \[80\] FOUND: Calibrating the estuary model/),
-  ]);
-  const { saved } = JSON.parse((await stage.tidemark('handover', 'status', '--json')).stdout);
-  expect(saved.map((path) => readFileSync(path, 'utf8'))).toEqual([byHand]);
-  expect((await stage.exec('git', ['rev-list', '--all'])).stdout).toBe('');
-  expect((await tidemark('ledger', 'show')).stdout).toContain(LEDGER.next);
-});
+    const { text: resumed } = await request('agent', 5);
+    expect(resumed).toMatch(/1 open item of the previous handover.*Renaming the gauges on \[private address\]/);
+    expect(resumed).toContain('skips the top backlog item with no reason');
+    expect(resumed).toContain('echo checked: STANDS');
+    expect((await request('agent', 6)).latest).toMatch(/file content[\s\S]*\[10\][\s\S]*\[15\][\s\S]*\[20\]/);
+
+    const { text: crowded } = await request('agent', 7);
+    await ends('resumed');
+    expect(crowded).not.toMatch(/persisted-output|Output too large/);
+    expect(crowded).toMatch(/The full ledger: [\s\S]*\[10\] USER, \d+ days old[\s\S]*previous handover went/);
+    expect(read('handover.md')).toMatch(/^# STALE - read \d{4}-\d\d-\d\d, work continued\n/);
+    expect(read('handover.md')).toContain('Why: [10] waits because the survey has not come');
+    expect(read('handover.md')).not.toContain('Calibrating');
+    const added = read('OPEN-WORK.md')
+      .split('\n')
+      .filter((line) => !EXAMPLE.includes(line));
+    expect(added).toEqual([
+      expect.stringMatching(/\d\) \[15\] USER: draw the moon phases \| size: 8 icons$/),
+      expect.stringMatching(/\?\) \[70\] FOUND: Renaming the gauges on \[private address\] \| size: unknown/),
+      expect.stringMatching(/\?\) \[80\] FOUND: Calibrating the estuary model/),
+    ]);
+    const { saved } = JSON.parse((await stage.tidemark('handover', 'status', '--json')).stdout);
+    expect(saved.map((path) => readFileSync(path, 'utf8'))).toEqual([byHand]);
+    expect((await stage.exec('git', ['rev-list', '--all'])).stdout).toBe('');
+    expect((await tidemark('ledger', 'show')).stdout).toContain(LEDGER.next);
+  },
+);
 
 test('the next conversation reads the handover once, and a file that cannot be written stops no handoff', async () => {
   const { stage, read } = await enabledStage({ env: { ENABLE_TOOL_SEARCH: 'true' } });
   const evening = await superviseOn(stage);
   const lessons = ['When db.corp.example.com is slow, retry with PASSWORD=hunter2hunter2'];
-  // biome-ignore lint/suspicious/noThenProperty: a field of the tool
   evening.model.script('agent', ready({ lessons, then: 'end' }));
   await evening.say('Stop for today');
   expect((await evening.request('agent', 2)).latest).toContain(`${stage.project}/handover.md`);
