@@ -14,6 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
+import { jsonl, time, writeTranscript } from './support.mjs';
 
 const LARGE_MB = Number(process.argv[2] ?? 1000);
 const RECORDS = 100_000;
@@ -22,8 +23,8 @@ const root = mkdtempSync(join(tmpdir(), 'tidemark-bench-'));
 const report = (what, result) => console.log(`${what.padEnd(52)}${result}`);
 
 try {
-  const small = writeTranscript('small.jsonl', 1);
-  const large = writeTranscript('large.jsonl', LARGE_MB);
+  const small = writeTranscript(join(root, 'small.jsonl'), 1);
+  const large = writeTranscript(join(root, 'large.jsonl'), LARGE_MB);
   timeImport(large);
   await timeReadings(small, large);
   timeReview(large);
@@ -92,52 +93,6 @@ function timeReview(transcript) {
   }
 }
 
-/** Rows average 2.5 kB, about as in real transcripts, with a compaction every 150 requests. */
-function writeTranscript(name, megabytes) {
-  const path = join(root, name);
-  const code = 'if (err != nil) {\n\treturn fmt.Errorf("läuft → %w", err)\n}\n';
-  let request = 0;
-  const row = (fields) => ({
-    parentUuid: crypto.randomUUID(),
-    isSidechain: false,
-    ...fields,
-    uuid: crypto.randomUUID(),
-    timestamp: new Date(1.77e12 + request * 9_000).toISOString(),
-    cwd: '/home/dev/code/app',
-    sessionId: '0276a600-2f22-4d2b-844c-3feb9c5aa108',
-    version: '2.1.358',
-  });
-  const step = () => {
-    const position = ++request % 150;
-    const usage = { input_tokens: 3, cache_read_input_tokens: 50_000 + position * 780, output_tokens: 200 };
-    const content = [
-      { type: 'tool_use', id: `toolu_${request}`, name: 'Edit', input: { text: code.repeat(request % 20) } },
-    ];
-    const output = code.repeat((request * 7) % 70);
-    return [
-      ...(position
-        ? []
-        : [
-            row({
-              type: 'system',
-              subtype: 'compact_boundary',
-              compactMetadata: { trigger: 'auto', preTokens: 167_100 },
-            }),
-          ]),
-      row({ type: 'assistant', message: { id: `msg_${request}`, model: 'claude-opus-4-6', content, usage } }),
-      row({ type: 'progress', data: { type: 'hook_progress', hookEvent: 'PostToolUse' } }),
-      row({
-        type: 'user',
-        message: { content: [{ type: 'tool_result', content: output }] },
-        toolUseResult: { output },
-      }),
-    ];
-  };
-  do appendFileSync(path, jsonl(Array.from({ length: 130 }, step).flat()));
-  while (statSync(path).size < (megabytes - 0.5) * 1e6);
-  return path;
-}
-
 function tidemark(args, state, nodeOptions = []) {
   const output = openSync(join(root, 'output'), 'w');
   const { status, stderr } = spawnSync(
@@ -150,18 +105,4 @@ function tidemark(args, state, nodeOptions = []) {
   );
   closeSync(output);
   if (status !== 0) throw new Error(`tidemark ${args[0]} failed: ${stderr}`);
-}
-
-/** The median, in milliseconds. */
-function time(runs, run) {
-  const times = Array.from({ length: runs }, () => {
-    const start = performance.now();
-    run();
-    return performance.now() - start;
-  });
-  return times.sort((a, b) => a - b)[runs >> 1];
-}
-
-function jsonl(rows) {
-  return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
 }

@@ -1,22 +1,14 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type ClientJournal, runningClients } from '../handoff/client.ts';
+import { runningClients } from '../handoff/client.ts';
 import type { Conversation } from '../ledger/fields.ts';
 import { loadLedgers } from '../ledger/store.ts';
-import { awaitOpenCall } from '../plugin/signal.ts';
-import { subagentRefused } from '../prose/handoff.ts';
-import { subagentTranscripts } from '../transcript/history-sources.ts';
-import { hasOpenCall } from '../transcript/tail.ts';
-import { findSession, isCalledBy, type TargetOptions } from './target.ts';
+import { readHistory } from '../transcript/history.ts';
+import { findSession, type TargetOptions } from './target.ts';
 
-/** Running or not. One given by its transcript alone has no stored state, and the current folder as its project. */
+/** Running or not. One given by its transcript alone has no stored state. */
 export function findConversation({ transcript, ...target }: TargetOptions & { transcript?: string }): Conversation {
-  if (transcript) {
-    if (statSync(transcript, { throwIfNoEntry: false })?.isFile()) {
-      return { session: 'file', transcript: resolve(transcript), project: process.cwd() };
-    }
-    throw new Error(`${transcript} is not a file. Give a Claude Code transcript (.jsonl).`);
-  }
+  if (transcript) return fromFile(transcript);
   const session = findSession(target);
   const { mechanical, agent } = loadLedgers(session);
   const running = runningClients().map((journal) => journal.read().conversation);
@@ -25,12 +17,11 @@ export function findConversation({ transcript, ...target }: TargetOptions & { tr
   return known;
 }
 
-/** A subagent's shell has the same environment as the agent's and the person's `!`. Only the transcripts differ. */
-export async function refuseSubagent(journal: ClientJournal): Promise<void> {
-  const transcript = journal.read().conversation?.transcript ?? '';
-  const isShell = ({ name }: { name?: string }): boolean => name === 'Bash';
-  if (!isCalledBy(journal) || (await awaitOpenCall(transcript, isShell))) return;
-  if (subagentTranscripts(transcript).some((path) => hasOpenCall(path, isShell, { sidechain: true }))) {
-    throw new Error(subagentRefused);
+function fromFile(path: string): Conversation {
+  const advice = 'Give a Claude Code transcript (.jsonl).';
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error(`${path} is not a file. ${advice}`);
+  for (const first of readHistory(path)) {
+    return { session: 'file', transcript: resolve(path), project: first.kind === 'place' ? first.cwd : process.cwd() };
   }
+  throw new Error(`${path} holds no prompts or tool calls. ${advice}`);
 }

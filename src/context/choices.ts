@@ -3,7 +3,7 @@ import type { LedgerFields } from '../ledger/fields.ts';
 import { loadPredecessors } from '../ledger/store.ts';
 import { conversationDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
-import { locate } from './resolve.ts';
+import { locate } from './locate.ts';
 
 /** The person's own lists, as they typed them: paths, and skills as `skill:NAME`. */
 export type Choices = { keep: string[]; discard: string[] };

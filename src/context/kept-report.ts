@@ -1,7 +1,7 @@
 import type { KeptFile } from '../ledger/fields.ts';
 import { inProject } from '../ledger/paths.ts';
 import { dominates, editedLeftOut, keptTotal } from '../prose/context.ts';
-import { locate } from './resolve.ts';
+import { locate } from './locate.ts';
 
 /** Sentences on what the kept files weigh, and on which of the `edited` paths they leave out. */
 export function describeKept(files: KeptFile[], project: string, edited: string[] = []): string[] {

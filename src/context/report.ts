@@ -12,7 +12,7 @@ import { readSpending } from '../transcript/spending.ts';
 import { type Breakdown, breakDown, type NamedCost } from './breakdown.ts';
 import { type Choices, choicesOf } from './choices.ts';
 import { settleKept } from './kept.ts';
-import { locate } from './resolve.ts';
+import { locate } from './locate.ts';
 
 /** `kept` is the ledger's list of files, or the one proposed, as it would be saved now. */
 export type ContextReport = Breakdown & {

@@ -21,7 +21,8 @@ export async function loadHandoff(conversation: Conversation, typedToken: string
   const own = membershipOf(session);
   const holder = claimTask(session, { task: handoff.task, token: handoff.token });
   if (holder) throw new Error(prose.taskHeld(holder));
-  adopt(conversation, ledgers);
+  // To adopt its own ledger would turn that into history before any fresh context had seen it.
+  if (own?.token !== handoff.token || ledgers.mechanical?.session !== session) adopt(conversation, ledgers);
 
   const setAside = own && own.task !== handoff.task && !own.finished ? [prose.taskSetAside(own.token)] : [];
   return renderInjection(ledgers, {

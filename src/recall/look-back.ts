@@ -8,6 +8,8 @@ import { PAGE_LENGTH, quote } from './quote.ts';
 
 /** One call reads no more than this, however large the transcripts are. */
 const MAX_SCAN_BYTES = 256 * 1024 * 1024;
+/** What has been found is not held up for long by the search for more. */
+const MAX_SCAN_AFTER_HIT_BYTES = 24 * 1024 * 1024;
 /** The MCP server also answers hooks, so it comes up for air. */
 const PAUSE_EVERY_BYTES = 8 * 1024 * 1024;
 const EXCERPT_LENGTH = 600;
@@ -19,7 +21,7 @@ export async function lookBack(stretches: Stretch[], terms: string[], before?: P
   const isWanted = terms.length > 0 ? mayHold(terms) : mayBeginTurn;
   const patterns = terms.map(patternFor);
   const page: string[] = [];
-  let [length, scanned, pausedAt] = [0, 0, 0];
+  let [length, scanned, pausedAt, limit] = [0, 0, 0, MAX_SCAN_BYTES];
   let last: Entry | undefined;
   const close = (ending: string): string[] => [...page, ...(page.length > 0 ? [prose.howToOpen] : []), ending];
 
@@ -30,11 +32,12 @@ export async function lookBack(stretches: Stretch[], terms: string[], before?: P
       if (last && found && length > 0 && length + found.length > PAGE_LENGTH)
         return close(prose.moreBefore(idOf(last)));
       if (found) page.push(clip(found, PAGE_LENGTH));
+      if (found) limit = Math.min(limit, scanned + MAX_SCAN_AFTER_HIT_BYTES);
       length += found.length;
       scanned += to - entry.offset;
       to = entry.offset;
       last = entry;
-      if (scanned > MAX_SCAN_BYTES) return close(prose.scanLimit(idOf(entry)));
+      if (scanned > limit) return close(prose.scanLimit(idOf(entry)));
       if (scanned - pausedAt > PAUSE_EVERY_BYTES) pausedAt = await nextTick(scanned);
     }
   }

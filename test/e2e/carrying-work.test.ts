@@ -18,8 +18,8 @@ test('a token carries a task into a later conversation, which takes the lease on
   await first.chat('The harbour code is 4471');
   await first.request('agent', 2);
   await first.idle();
-  const token = tokenIn(await answerTo(first, 'ready', { ...LEDGER, next: 'A first thought', then: 'wait' }));
-  expect(tokenIn(await answerTo(first, 'ready', { ...LEDGER, verify, then: 'wait' }))).toBe(token);
+  const token = tokenIn(await answerTo(first, 'ready', { ...LEDGER, next: 'A first thought' }));
+  expect(tokenIn(await answerTo(first, 'ready', { ...LEDGER, verify }))).toBe(token);
   expect(tokenIn((await first.tidemark('ledger', 'show')).stdout)).toBe(token);
 
   const second = await superviseOn(stage);
@@ -72,7 +72,7 @@ test('a token carries a task into a later conversation, which takes the lease on
 });
 
 test('a task follows a handoff by /clear, and its lease comes and goes with /resume', async () => {
-  const client = await supervise({ run: ['--via', 'clear'] });
+  const client = await supervise({ run: ['--via', 'clear'], claude: [`--allowedTools=Bash(${process.execPath} *)`] });
   const { stage, model, session } = client;
   model.script('agent', { tools: [call('ready', LEDGER)] });
   await client.say('Port the tables');
@@ -90,7 +90,13 @@ test('a task follows a handoff by /clear, and its lease comes and goes with /res
   expect([retaken.holder.session, rest]).toEqual([session, []]);
   expect(retaken.token).not.toBe(token);
 
-  await client.send(`\x1b[200~!${process.execPath} ${stage.cli} finish\x1b[201~`);
+  const finish = `${process.execPath} ${stage.cli} finish`;
+  model.script('agent', { tools: [{ name: 'Agent', input: { description: 'Tidy', prompt: 'Tidy up' } }] });
+  model.script('subagent', bash(finish));
+  await client.say('Delegate');
+  expect((await client.request('subagent', 2)).latest).toContain('a subagent cannot');
+  await client.idle();
+  await client.send(`\x1b[200~!${finish}\x1b[201~`);
   await client.sees(/^!.*\sfinish/ms);
   await client.send('\r');
   await client.sees('Finished and released');

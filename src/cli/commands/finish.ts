@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { runningClients } from '../../handoff/client.ts';
 import { finishByToken, finishOwnTask } from '../../handover/finish.ts';
-import { refuseSubagent } from '../conversation.ts';
+import { refuseSubagent } from '../caller.ts';
 import { examples, print } from '../output.ts';
 import { addTargetOptions, findSession, isCalledBy, type TargetOptions } from '../target.ts';
 

@@ -3,7 +3,7 @@ import { copyOfHandoff, loadHandoff } from '../../handover/load.ts';
 import { findHandoff } from '../../handover/tokens.ts';
 import { leaveForNextPrompt } from '../../handover/waiting-load.ts';
 import { printable } from '../../text/safe.ts';
-import { refuseSubagent } from '../conversation.ts';
+import { refuseSubagent } from '../caller.ts';
 import { examples, print, warn } from '../output.ts';
 import { addTargetOptions, findClientIfAny, isCalledBy, type TargetOptions } from '../target.ts';
 
