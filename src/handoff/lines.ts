@@ -1,6 +1,6 @@
 import { ledgerPath } from '../ledger/store.ts';
 import { cellsOf } from '../pane/box-text.ts';
-import { continuation, continuationAfterSetback, focusLabel } from '../prose/handoff.ts';
+import { continuation, continuationAfterSetback, focusLabel, noFocus } from '../prose/handoff.ts';
 import type { Config } from '../store/config.ts';
 import { oneLine } from '../text/safe.ts';
 import type { Conversation, Handoff, Result } from './state.ts';
@@ -26,8 +26,8 @@ export function compactLine({ order, focus }: Pick<Handoff, 'order' | 'focus'>, 
     if (room < 0) break;
     kept += character;
   }
-  // The closing quote keeps the caret off any word that the box might offer to complete.
-  return kept ? `${opening}${kept.trimEnd()}"` : '/compact';
+  // With the caret on the command or on a word, Enter could accept a completion instead.
+  return kept ? `${opening}${kept.trimEnd()}"` : `/compact ${noFocus}`;
 }
 
 export function continuationFor({ session }: Conversation, setback: Result | undefined, config: Config): string {

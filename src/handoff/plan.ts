@@ -66,7 +66,7 @@ function whilePending(client: Client, handoff: Handoff, view: View): Move | Hold
 }
 
 function whileCompacting({ entry, injected }: Client, handoff: Handoff, view: View): Move | Hold {
-  if (view.working) return { type: 'hold' };
+  if (view.working) return { type: 'hold', reason: overdue(handoff, view) };
   if (!view.box) return { type: 'hold', reason: whyKeyboardIsTaken(view) };
   // The fresh context has its ledger, or a /clear is starting up: the end is only slow to show.
   const patienceMs = injected || handoff.via === 'clear' ? STALL_MS : SETTLE_MS;
@@ -84,14 +84,15 @@ function whileResuming(
 ): Move | Hold {
   const taken = whyKeyboardIsTaken(view);
   if (phase.sent) {
-    if (view.working) return { type: 'hold' };
+    if (view.working) return { type: 'hold', reason: overdue(handoff, view) };
     if (!view.box) return { type: 'hold', reason: taken };
     return settled(handoff, view, CONFIRM_MS)
       ? giveUp('stalled', 'no turn began after the continuation')
       : { type: 'hold' };
   }
   if (view.nowMs < (phase.notBeforeMs ?? 0)) return { type: 'hold', reason: 'the usage limit has not reset yet' };
-  if (view.working) return { type: 'hold', reason: 'the agent is busy with something else', expected: true };
+  if (view.working)
+    return { type: 'hold', reason: 'the agent is busy with something else', expected: !overdue(handoff, view) };
   if (entry) return { type: 'hold', reason: view.box ? 'typed text has not been read back' : taken };
 
   const typable = handoff.fumbles < MAX_FUMBLES && (!view.box || fitsBox(view.lines.continuation, view.box));
@@ -115,6 +116,13 @@ function explain({ handoff, wait }: Client, view: View, { reason, expected }: Ho
 function paste(purpose: Entry['purpose'], { lines, box, lastKeyMs }: View): Move | Hold {
   if (box && !fitsBox(lines[purpose], box)) return { type: 'hold', reason: 'the pane is too small to read text back' };
   return { type: 'paste', purpose, text: lines[purpose], lastKeyMs };
+}
+
+/** A client that only looks busy must not hold the agent up in silence. */
+function overdue(handoff: Handoff, view: View): string | undefined {
+  return settled(handoff, view, REQUEST_LIFE_MS)
+    ? `Claude Code has been busy for over ${REQUEST_LIFE_MS / 60_000} minutes`
+    : undefined;
 }
 
 function settled(handoff: Handoff, view: View, forMs = SETTLE_MS): boolean {

@@ -10,7 +10,8 @@ const PROMPT = '❯\u00a0';
 const TEXT_COLUMN = 2;
 const RULE = /^─{3,}|─{3}.*─$|^ .+ ─+$/;
 const SCROLLED = /[↑↓] \d+ more/;
-const SPINNER = /^[·✢✳✶✻✽*] \S[^·]*…/;
+/** Not the line that ends a turn, such as "✻ Worked for 2s", which a narrow pane also cuts off with an ellipsis. */
+const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d)\S[^·]*…/;
 
 /**
  * Finds the input box from the caret outwards. Output can draw a perfect box, but it cannot hold the terminal's

@@ -37,6 +37,8 @@ export function handoffDropped(reason: string): string {
   return `[tidemark] The pending handoff is off: ${reason}. Any ledger that you wrote is still saved.`;
 }
 
+export const noFocus = '(by Tidemark)';
+
 export function focusLabel(author: 'agent' | 'person'): string {
   return author === 'agent' ? "Agent's focus" : "User's focus";
 }

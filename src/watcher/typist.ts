@@ -30,10 +30,8 @@ export class Typist {
     const before = this.#settledActivity(client);
     // While the agent works there is nothing to type, only a wait to explain.
     const canRest = before === 'working' && (!client.entry || client.entry.stage === 'entered');
-    if (canRest && elapsedMs(this.#lookedAtMs, Date.now()) < NOTICE_MS / 2) {
-      this.#scene.lap('working');
-      return false;
-    }
+    if (canRest) this.#scene.lap('working');
+    if (canRest && elapsedMs(this.#lookedAtMs, Date.now()) < NOTICE_MS / 2) return false;
 
     const keyboard = await keyboardOf(this.#journal);
     const seen = (await keyboard?.look()) ?? NO_PANE;
@@ -56,7 +54,7 @@ export class Typist {
       seen.obstacle === 'rewind' || seen.obstacle === 'suspended' ? seen.obstacle : (veto ?? seen.obstacle);
     const box = obstacle ? undefined : seen.box;
     const working = obstacle !== 'suspended' && (seen.busy || activities.includes('working'));
-    const steadyMs = this.#scene.lap(`${working} ${obstacle} ${box?.empty}`);
+    const steadyMs = this.#scene.lap(working ? 'working' : `${obstacle} ${box?.empty}`);
     const lines = await linesFor(client, box?.paneColumns ?? 0);
     return {
       nowMs: Date.now(),

@@ -3,12 +3,12 @@ import { expect, test } from 'vitest';
 import { compactLine } from '../../src/handoff/lines.ts';
 import { fitsBox } from '../../src/pane/box-text.ts';
 
-test('says whose focus it is, and is bare with none', () => {
+test('says whose focus it is, or that there is none', () => {
   expect(compactLine({ focus: 'see @a.ts;\nthen \\' }, 120)).toBe(`/compact Agent's focus: "see a.ts then"`);
   expect(compactLine({ focus: 'a', order: { focus: 'b', skipLedger: false, keepGoing: false } }, 120)).toBe(
     `/compact User's focus: "b"`,
   );
-  expect(compactLine({ focus: '\x1b[2J @' }, 120)).toBe('/compact');
+  expect(compactLine({ focus: '\x1b[2J @' }, 120)).toBe('/compact (by Tidemark)');
 });
 
 test('any focus gives one harmless line that the box can show whole', () => {
@@ -20,7 +20,7 @@ test('any focus gives one harmless line that the box can show whole', () => {
   fc.assert(
     fc.property(focus, fc.integer({ min: 20, max: 300 }), (text, paneColumns) => {
       const line = compactLine({ focus: text }, paneColumns);
-      expect(line).toMatch(/^\/compact( Agent's focus: "[^"@\\;!\p{Cc}\p{M}]+")?$/u);
+      expect(line).toMatch(/^\/compact( Agent's focus: "[^"@\\;!\p{Cc}\p{M}]+"| \(by Tidemark\))$/u);
       expect(fitsBox(line, { empty: true, rows: [], clipped: false, paneColumns, paneRows: 12 })).toBe(true);
     }),
     { seed: 7, numRuns: 1_000 },

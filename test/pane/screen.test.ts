@@ -40,6 +40,7 @@ test('a draft that draws a box inside the box is a draft', async () => {
 test('the spinner means busy, and a finished turn does not', async () => {
   const under = (line: string) => read([line, '  ⎿ Tip', RULE, '❯\u00a0', RULE], 2, 3);
   expect((await under('✢ Compacting conversation… (0s)')).busy).toBe(true);
+  expect((await under('✻ Waiting for 1 background agent to fi…')).busy).toBe(false);
   expect((await under('✻ Worked for 0s · done 5:41 PM')).busy).toBe(false);
 });
 

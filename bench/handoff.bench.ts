@@ -1,0 +1,125 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { test } from 'vitest';
+import type { Stage } from '../src/rehearsal/stage.ts';
+import { until } from '../src/rehearsal/until.ts';
+import { testStage } from '../test/support/stage.ts';
+import { bash, ready, superviseOn } from '../test/support/supervised.ts';
+import { median, ms, show, times } from './measure.ts';
+
+const ROUNDS = Number(process.env.ROUNDS ?? 15);
+const CALLS = 60;
+const REST_MS = 1_500;
+
+async function bare(stage: Stage, ...args: string[]) {
+  const pane = await stage.openPane([
+    stage.env.TIDEMARK_CLAUDE,
+    '--permission-mode=manual',
+    '--allowedTools=Bash(echo *)',
+    ...args,
+  ]);
+  const pid = await stage.tmux('display-message', '-p', '-t', pane, '#{pane_pid}');
+  await until('the box', async () => (await stage.screen(pane)).includes('❯\u00a0'));
+  return {
+    say: (text: string) =>
+      stage.tmux('set-buffer', `\x1b[200~${text}\x1b[201~\r`, ';', 'paste-buffer', '-dr', '-t', pane),
+    async idle() {
+      while (!readFileSync(`${stage.home}/.claude/sessions/${pid}.json`, 'utf8').includes('"idle"')) await delay(1);
+    },
+  };
+}
+
+/** Resolves, at once, with the time at which the model gave this reply. */
+const answered = (stage: Stage, kind, reply) =>
+  new Promise<number>((resolve) =>
+    stage.model.script(kind, () => {
+      resolve(performance.now());
+      return reply;
+    }),
+  );
+
+test.each([
+  ['small', {}],
+  ['13 KB', { done: Array.from({ length: 130 }, (_, index) => `Step ${index} ${'of the port '.repeat(8)}`) }],
+])('a handoff with a %s ledger', async (size, fields) => {
+  const stage = await testStage();
+  await stage.exec('git', ['init']);
+  const [plain, supervised] = [await bare(stage), await superviseOn(stage)];
+  const [floor, handoff] = [[], []];
+  // The agent thinks for a moment first, as any real one does, so that the last round's processes are gone.
+  const work = async () => {
+    await delay(300);
+    return bash('echo work', 30_000);
+  };
+  for (let round = 0; round < ROUNDS; round++) {
+    await delay(REST_MS);
+    stage.model.script('agent', work);
+    const finished = answered(stage, 'agent', { text: 'Ready.', tokens: 80_000 });
+    const summarised = answered(stage, 'compaction', { text: '<summary>Nothing.</summary>' });
+    const continued = answered(stage, 'agent', { text: 'Done.' });
+    await plain.say('Go');
+    await finished;
+    await plain.idle();
+    await plain.say('/compact the tide tables');
+    await summarised;
+    await plain.idle();
+    await plain.say('[tidemark] Handoff done. Continue from your ledger.');
+    floor.push((await continued) - (await finished));
+
+    await delay(REST_MS);
+    stage.model.script('agent', work);
+    const signalled = answered(stage, 'agent', ready({ ...fields, focus: 'the tide tables' }, 80_000));
+    const resumed = answered(stage, 'agent', { text: 'Done.', tokens: 30_000 });
+    await supervised.say('Go');
+    handoff.push((await resumed) - (await signalled));
+  }
+  if (process.env.TRACE)
+    console.log(
+      supervised
+        .events()
+        .slice(-16)
+        .map(({ type, atMs }, index, all) => `${type} +${atMs - all[Math.max(0, index - 1)].atMs}`)
+        .join('\n'),
+    );
+  show(`From the model's signal to the continuation's request, ${size} ledger, median of ${ROUNDS}`, [
+    ['Bare client', ms(median(floor))],
+    ['Tidemark', ms(median(handoff)), times(median(handoff), median(floor))],
+    ['Tidemark, first handoff', ms(handoff[0])],
+  ]);
+});
+
+test.each([
+  ['small', 10],
+  ['20 KB', 20_000],
+])('what is added to a tool call with a %s result', async (size, bytes) => {
+  const stage = await testStage();
+  const hooks = { PostToolBatch: [{ hooks: [{ type: 'command', command: process.execPath, args: ['-e', '0'] }] }] };
+  const clients = [
+    await bare(stage),
+    await bare(stage, `--settings=${JSON.stringify({ hooks })}`),
+    await superviseOn(stage),
+  ];
+  const gaps = clients.map(() => []);
+  for (let round = 0; round < 3; round++) {
+    for (const [index, client] of clients.entries()) {
+      await delay(REST_MS);
+      const calls = Array.from({ length: CALLS / 3 }, (_, call) => {
+        const file_path = stage.write(`project/${round}-${call}.txt`, 'a line of a file\n'.repeat(bytes / 17 + 1));
+        return answered(stage, 'agent', {
+          tools: [{ name: 'Read', input: { file_path } }],
+          tokens: 30_000 + 200 * (round * CALLS + call),
+        });
+      });
+      const finished = answered(stage, 'agent', { text: 'Done.' });
+      await client.say('Read');
+      const at = await Promise.all([...calls, finished]);
+      gaps[index].push(...at.slice(1).map((time, call) => time - at[call]));
+    }
+  }
+  const [plain, hook, tidemark] = gaps.map(median);
+  show(`From one request to the next, ${size} result, median of ${CALLS}`, [
+    ['Bare client', ms(plain)],
+    ['A command hook of node -e 0 adds', ms(hook - plain)],
+    ['Tidemark adds', ms(tidemark - plain), times(tidemark - plain, hook - plain)],
+  ]);
+});
