@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import type { StoredLedger } from '../ledger/stored.ts';
 import { stateDir } from '../store/paths.ts';
@@ -75,8 +76,7 @@ function taskFor(session: string): { journal: TaskJournal; displacedBy?: Holder 
 }
 
 function newToken(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(8));
-  return hyphenated(Array.from(bytes, (byte) => ALPHABET[byte % ALPHABET.length]).join(''));
+  return hyphenated(Array.from(randomBytes(8), (byte) => ALPHABET[byte % ALPHABET.length]).join(''));
 }
 
 function hyphenated(letters: string): string {

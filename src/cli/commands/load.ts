@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { readActivity } from '../../handoff/activity.ts';
 import { copyOfHandoff, loadHandoff } from '../../handover/load.ts';
 import { findHandoff } from '../../handover/tokens.ts';
 import { leaveForNextPrompt } from '../../handover/waiting-load.ts';
@@ -26,6 +27,10 @@ export function define(command: Command): void {
       if (!journal || !conversation) return print(printable(await copyOfHandoff(token)));
 
       await refuseSubagent(journal);
+      // Its next ledger would be about what it is doing now, and would replace the loaded task's.
+      if (!isCalledBy(journal) && readActivity(journal.read()) === 'working') {
+        throw new Error('That conversation is in the middle of a turn. Try again when it ends, or add --print.');
+      }
       const text = await loadHandoff(conversation, token);
       print(printable(text));
       if (isCalledBy(journal)) return;
