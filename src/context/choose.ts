@@ -31,6 +31,18 @@ export async function choose({ session, project }: Conversation, typed: Choices,
   return [...resolutions(resolved), ...choicesNote(choices)].join('\n') || noChoices;
 }
 
+/** `keep: a.ts, "my notes.md" discard old`, as typed after a slash command. */
+export function parseChoices(text: string): Choices {
+  const choices: Choices = { keep: [], discard: [] };
+  let list = choices.keep;
+  for (const [word, quoted] of text.matchAll(/@?["“]([^"”]+)["”]|(?:keep|discard):|[^\s,]+/gi)) {
+    const name = /^(keep|discard):?$/.exec(word.toLowerCase())?.[1] as keyof Choices | undefined;
+    if (name) list = choices[name];
+    else list.push(quoted ?? word.replace(/^@/, ''));
+  }
+  return choices;
+}
+
 /** A shell completes paths from its own folder, which may lie below the project's. */
 function fromHere(path: string, project: string): string {
   const here = realpathSync('.');

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { choose } from '../../src/context/choose.ts';
+import { choose, parseChoices } from '../../src/context/choose.ts';
 import { settleKept } from '../../src/context/kept.ts';
 import { contextReport } from '../../src/context/report.ts';
 import { symbolsChanged } from '../../src/context/symbols.ts';
@@ -47,4 +47,11 @@ test("the person's lists outrank the agent's, and the later of two choices stand
   expect(closingNotes(one, {})).toEqual(["On the user's keep list: CLAUDE.md, older.ts, old/b.ts."]);
   await expect(choose(one, { keep: ['c.ts'], discard: ['src/c.ts'] })).rejects.toThrow('both kept and discarded');
   expect(await choose(one, { keep: [], discard: [] }, true)).toContain('empty');
+});
+
+test('reads the lists as people type them', () => {
+  expect(parseChoices('Keep:a.ts, @B.ts "my notes.md"\nDISCARD old keep.md keep skill:tdd')).toEqual({
+    keep: ['a.ts', 'B.ts', 'my notes.md', 'skill:tdd'],
+    discard: ['old', 'keep.md'],
+  });
 });

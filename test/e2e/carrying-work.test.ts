@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { until } from '../../src/rehearsal/until.ts';
 import { identify } from '../../src/store/process.ts';
 import { testStage } from '../support/stage.ts';
-import { answerTo, bash, call, LEDGER, supervise, superviseOn } from '../support/supervised.ts';
+import { answerTo, bash, call, gate, LEDGER, supervise, superviseOn } from '../support/supervised.ts';
 
 const tokenIn = (text: string) => /load token(?: is|:) (\w{4}-\w{4})/i.exec(text)[1];
 const tasksOn = async (stage) => JSON.parse((await stage.tidemark('status', '--tasks', '--json')).stdout);
@@ -51,6 +51,13 @@ test('a token carries a task into a later conversation, which takes the lease on
   // The person's own /clear carries nothing, so the lease lapses though the process lives.
   await second.say('/clear');
   await until('the lease to lapse', async () => (await tasksOn(stage))[0].holder === null);
+  const busy = gate({ text: 'Done.' });
+  model.script('agent', busy.step);
+  await second.say('Something else');
+  await busy.reached();
+  expect((await second.tidemark('load', revised)).stderr).toContain('in the middle of a turn');
+  busy.open();
+  await second.idle();
   expect((await second.tidemark('load', revised)).stderr).toContain('next prompt');
   await second.chat('Carry on');
   expect(model.received('agent').at(-1).text).toContain('next: Ship');
