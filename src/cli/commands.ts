@@ -35,6 +35,7 @@ export const COMMANDS: Entry[] = [
   ['demo', 'Watch a handoff, with a scripted model', () => import('./commands/demo.ts')],
   ['doctor', 'Check everything that a handoff depends on', () => import('./commands/doctor.ts')],
   ['config', 'Show each setting and where it came from, or change one', () => import('./commands/config.ts')],
+  ['statusline', "Print Tidemark's part of Claude Code's status line", () => import('./commands/statusline.ts')],
   ['install', 'Load Tidemark in every Claude Code conversation', () => import('./commands/install.ts')],
   ['uninstall', 'Undo install', () => import('./commands/uninstall.ts')],
   ['segment', "Print one pane's fill and phase, for a status bar", () => import('./commands/segment.ts')],

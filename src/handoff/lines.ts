@@ -12,11 +12,7 @@ const UNSAFE =
 
 /** The /compact line: short enough to be read back whole. The whole focus travels through the PreCompact hook. */
 export function compactLine({ order, focus }: Pick<Handoff, 'order' | 'focus'>, columns: number): string {
-  const words = oneLine(
-    oneLine((order?.focus ?? focus ?? '').slice(0, 4_000))
-      .normalize('NFC')
-      .replace(UNSAFE, ' '),
-  );
+  const words = plainWords(order?.focus ?? focus ?? '');
   const opening = `/compact ${focusLabel(order?.focus ? 'person' : 'agent')}: "`;
   // Two rows' worth, which word wrapping can spread over three at most.
   let room = Math.min(MAX_LINE_CELLS, 2 * (columns - 8)) - opening.length - 1;
@@ -28,6 +24,11 @@ export function compactLine({ order, focus }: Pick<Handoff, 'order' | 'focus'>, 
   }
   // With the caret on the command or on a word, Enter could accept a completion instead.
   return kept ? `${opening}${kept.trimEnd()}"` : `/compact ${noFocus}`;
+}
+
+/** Text that can stand between quotation marks in the input box. */
+export function plainWords(text: string): string {
+  return oneLine(oneLine(text.slice(0, 4_000)).normalize('NFC').replace(UNSAFE, ' '));
 }
 
 export function continuationFor({ session }: Conversation, setback: Result | undefined, config: Config): string {

@@ -45,7 +45,9 @@ export function claimTask(session: string, membership: Membership): Holder | und
 
 export function runningHolders(): Holder[] {
   return runningClients().flatMap((journal) => {
-    const { conversation, pane } = journal.read();
+    const { conversation, pane, watermark } = journal.read();
+    // People leave yesterday's pane open. Until it gets another prompt, it is not at work on its task.
+    if (watermark?.endingDay && watermark.session === conversation?.session) return [];
     return conversation ? { session: conversation.session, pane: pane?.id, claudePid: journal.process.pid } : [];
   });
 }

@@ -60,6 +60,10 @@ export function findHandoff(typed: string): Handoff {
   return handoff;
 }
 
+export function handoffExists(token: string): boolean {
+  return readVersioned(handoffPath(token)) !== undefined;
+}
+
 export function handoffsDir(): string {
   return join(stateDir(), 'handoffs');
 }

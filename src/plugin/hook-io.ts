@@ -49,6 +49,10 @@ export function formatOutput(event: string, effects: Effect[]): string {
     systemMessage: textOf('tell-person'),
     ...(effects.some(({ type }) => type === 'end-turn') && { continue: false, stopReason: turnEnded }),
     ...(reason && { decision: 'block', reason }),
+    ...(reason &&
+      event === 'UserPromptExpansion' && {
+        hookSpecificOutput: { hookEventName: event, suppressOriginalPrompt: true },
+      }),
     ...(additionalContext && { hookSpecificOutput: { hookEventName: event, additionalContext } }),
   });
   // Claude Code 2.1.240 tells the model about a prompt hook that says nothing at all.

@@ -14,6 +14,7 @@ type Handler = { handle(hook: Hook, arrival: Effect[]): Effect[] | Promise<Effec
 const HANDLERS: Record<string, () => Promise<Handler>> = {
   SessionStart: () => import('./on-session-start.ts'),
   UserPromptSubmit: () => import('./on-prompt.ts'),
+  UserPromptExpansion: () => import('./on-command.ts'),
   PostToolBatch: () => import('./on-batch.ts'),
   Stop: () => import('./on-stop.ts'),
   StopFailure: () => import('./on-stop.ts'),

@@ -1,8 +1,10 @@
 import { takeWaitingLoad } from '../handover/waiting-load.ts';
 import { ledgerWanted } from '../prose/handoff.ts';
+import { KICKOFF } from '../prose/kickoff.ts';
 import { authorOf } from '../transcript/milestones.ts';
 import { withDocsStep } from './docs-step.ts';
 import type { Effect, Hook } from './hook-io.ts';
+import { loadKickoff } from './kickoff.ts';
 import { safely } from './marks.ts';
 import { adviseAtPrompt } from './nudges.ts';
 
@@ -13,7 +15,11 @@ export async function handle(hook: Hook): Promise<Effect[]> {
   // Its own hook answers it, and it must not count as a prompt that drops a pending handoff.
   if (command === 'handoff') return [];
 
-  const author = authorOf(prompt);
+  const token = KICKOFF.exec(prompt)?.[1];
+  const loaded = token ? [await loadKickoff(hook, token)] : [];
+  if (loaded[0]?.type === 'block-prompt') return loaded;
+
+  const author = token ? 'person' : authorOf(prompt);
   // Only the transcript tells a scheduled prompt from the person's, and the watcher reads it there.
   const from = author === 'person' && journal.read().scheduled ? 'client' : author;
   const effects = withDocsStep(
@@ -21,7 +27,7 @@ export async function handle(hook: Hook): Promise<Effect[]> {
     journal.dispatch({ type: 'prompt', from, canTell: true }),
     prompt === ledgerWanted,
   );
-  effects.push(...(await safely(() => takeWaitingLoad(hook.conversation.session))));
+  effects.push(...loaded, ...(await safely(() => takeWaitingLoad(hook.conversation.session))));
   if (author !== 'person') return effects;
   return [...effects, ...(await safely(() => adviseAtPrompt(hook, { endsDay: command === 'wrap-up' })))];
 }

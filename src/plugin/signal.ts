@@ -7,6 +7,7 @@ import { ensureWatcher } from '../handoff/revive.ts';
 import type { Client, Conversation } from '../handoff/state.ts';
 import { termsFor } from '../handoff/terms.ts';
 import { whyKeyboardIsTaken } from '../handoff/view.ts';
+import { saveKickoff } from '../handover/kickoff.ts';
 import { saveUnderTask } from '../handover/save.ts';
 import { redact } from '../ledger/redact.ts';
 import { type LedgerCall, type LedgerTool, parseLedgerCall } from '../ledger/schema.ts';
@@ -20,6 +21,7 @@ import {
 } from '../prose/handoff.ts';
 import { readOccupancy } from '../transcript/occupancy.ts';
 import { growthSince, hasOpenCall } from '../transcript/tail.ts';
+import { remember } from './marks.ts';
 
 /** The agent is known to be mid-turn when it is the one calling. */
 export type Caller = { isAgent: boolean; toolUseId?: string };
@@ -41,6 +43,8 @@ export async function signal(
     const remarks = await saveUnderTask(conversation, call.fields, tool);
     if (tool === 'checkpoint') return [checkpointSaved, ...remarks].join(' ');
     journal.dispatch({ type: 'day-ended' });
+    remember(journal, { endingDay: true });
+    saveKickoff(conversation);
     return [dayEnded, ...remarks].join(' ');
   } catch (error) {
     throw new Error(saveFailed((error as Error).message), { cause: error });

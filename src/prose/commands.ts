@@ -13,3 +13,67 @@ export function aboveWindow(tokens: number, believedTokens: number, assumedToken
 export function goodMoment(tokens: number): string {
   return `Tidemark: the context holds ${formatTokens(tokens)} tokens, and this is a good moment to type /compact. The agent cannot call Tidemark’s tools here, so only the mechanical ledger will be restored.`;
 }
+
+export function usage(given: string): string {
+  return [
+    `/tidemark:handoff does not take ${JSON.stringify(given)}. It takes:`,
+    '  nothing           hand off now',
+    '  60, at 60%, 250k  set the threshold: 5% to 95% of the window, or 10k tokens and up',
+    '  off, on           pause or allow handoffs in this conversation',
+    '  cancel            stop the pending handoff',
+    '  status            show the reading and the settings',
+    '  resume            put the saved kickoff back in the input box',
+  ].join('\n');
+}
+
+export function thresholdSaved(value: string, tokens?: number, overruledBy?: string): string {
+  const saved = `The threshold is now ${value}${tokens ? ` of the window, ${formatTokens(tokens)} tokens` : ''}, and is saved.`;
+  const source = overruledBy === 'TIDEMARK_AT' ? '--at or TIDEMARK_AT' : overruledBy;
+  return source ? `${saved} In a later launch, ${source} still comes first.` : saved;
+}
+
+type Standing = {
+  tokens?: number;
+  limits?: {
+    contextWindow: number;
+    ceiling: { tokens: number; source: keyof typeof CEILING_SOURCES };
+    tiers: { checkpoint: number; boundary: number; now: number };
+  };
+  mode: string;
+  via: string;
+  phase: string;
+  reason?: string | null;
+};
+
+const CEILING_SOURCES = {
+  learned: 'learned from past compactions',
+  'nearest-version': 'learned from another release',
+  prior: 'estimated from the window and your settings',
+  headroom: 'raised, as requests succeeded above it',
+  raised: 'raised, as requests succeeded above it',
+};
+
+export function status({ tokens, limits, mode, via, phase, reason }: Standing): string {
+  const reading = tokens === undefined ? 'unknown until the next answer' : `${formatTokens(tokens)} tokens`;
+  const state = `Handoff  ${phase}${reason ? ` (${reason})` : ''}; mode ${mode}, by /${via}`;
+  if (!limits) return `Context  ${reading}\n${state}`;
+  const { contextWindow, ceiling, tiers } = limits;
+  return [
+    `Context  ${reading}; the window is ${formatTokens(contextWindow)}`,
+    `Ceiling  ${formatTokens(ceiling.tokens)}, ${CEILING_SOURCES[ceiling.source]}`,
+    `Tiers    checkpoint at ${formatTokens(tiers.checkpoint)}, hand off from ${formatTokens(tiers.boundary)}, at once from ${formatTokens(tiers.now)}`,
+    state,
+  ].join('\n');
+}
+
+export const noKickoff = 'No kickoff is saved for this project. /tidemark:wrap-up leaves one.';
+
+export const kickoffComing = 'The kickoff will be in the input box once you have stopped typing for a few seconds.';
+
+export function kickoffByHand(reason: string, line: string): string {
+  return `Send this yourself, since ${reason}:\n${line}`;
+}
+
+export function kickoffNotLoaded(cause: string): string {
+  return `The kickoff was not sent. ${cause} /tidemark:handoff resume puts it back in the input box.`;
+}

@@ -66,6 +66,13 @@ export function wrapUpAsk(level: Level, recourse: 'handoff' | 'compact' | 'clear
   return [fullness(level), advice, docs && docsStep, closing].filter(Boolean).join(' ');
 }
 
+export function ledgerForCommand(via: 'compact' | 'clear', docs = false): string {
+  const closing = `Then tell the user in one line to type /${via}. Start nothing new.`;
+  return [`[tidemark] The user is about to type /${via}, so ${STEPS[via]} now.`, docs && docsStep, closing]
+    .filter(Boolean)
+    .join(' ');
+}
+
 function fullness({ tokens, ceilingTokens }: Level): string {
   return `[tidemark] Context: ${formatTokens(tokens)} tokens; compaction is due near ${formatTokens(ceilingTokens)}, even mid-task.`;
 }

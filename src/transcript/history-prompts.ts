@@ -1,3 +1,4 @@
+import { KICKOFF } from '../prose/kickoff.ts';
 import { asRecord, type Happening, type Prompt } from './history-events.ts';
 import { blocksOf } from './rows.ts';
 
@@ -30,7 +31,7 @@ export function* readMessage(
   yield* texts.flatMap(endedTasks);
   if ((asRecord(origin).kind ?? 'human') !== 'human') return;
 
-  const own = texts.map((text) => text.replace(CLIENT_PREFACE, '').trim());
+  const own = texts.map((text) => text.replace(CLIENT_PREFACE, '').replace(KICKOFF, '').trim());
   const text = own.filter((part) => part && !CLIENT_TEXT.test(part)).join('\n');
   if (TYPED_BY_TIDEMARK.test(text)) return;
   const words = asTyped(text || (blocks.some(({ type }) => type === 'image') ? '[Image]' : ''));

@@ -88,7 +88,7 @@ test.each(RELEASES)('boundaries, the wrap-up and a fresh reading after it, on th
     expect.stringMatching(/300k.*Your commit is a natural boundary/),
   ]);
 
-  const error = { status: 422, type: 'invalid_request_error', message: 'No.' };
+  const error = { status: 500, type: 'api_error', message: 'No.', headers: { 'x-should-retry': 'false' } };
   const reading = '[tidemark] Context: 300k tokens, 30% of 1M; threshold 275k.';
   expect(await turn(client, 'Neap', { error })).toEqual([reading]);
   const declined = await turn(client, 'Again', { text: 'Done.' }, { text: 'Not yet.' });

@@ -1,0 +1,87 @@
+import { type Control, control } from '../handoff/control.ts';
+import { limitsOf, readingOf } from '../handoff/gauge.ts';
+import { orderHandoff } from '../handoff/order.ts';
+import { statusOf } from '../handoff/status.ts';
+import { whyNeverTypes } from '../handoff/terms.ts';
+import { recallKickoff } from '../handover/kickoff.ts';
+import * as prose from '../prose/commands.ts';
+import { ledgerForCommand } from '../prose/nudges.ts';
+import { explainConfig } from '../store/config.ts';
+import { parseAt } from '../store/config-values.ts';
+import { userConfigPath } from '../store/paths.ts';
+import { clip } from '../text/clip.ts';
+import { oneLine } from '../text/safe.ts';
+import type { Effect, Hook } from './hook-io.ts';
+import { memoryOf, remember } from './marks.ts';
+import { recourseOf } from './recourse.ts';
+
+const CONTROLS = new Map<string, Control>([
+  ['off', 'pause'],
+  ['on', 'resume'],
+  ['cancel', 'cancel'],
+]);
+
+/** /tidemark:handoff. Blocking its expansion shows the answer to the person, and makes no model request. */
+export async function handle(hook: Hook): Promise<Effect[]> {
+  const { input, journal, config } = hook;
+  if (input.command_name !== 'tidemark:handoff') return [];
+  const words = oneLine(input.command_args ?? '').toLowerCase();
+  try {
+    const recourse = !words && config.mode !== 'off' && whyNeverTypes(journal.read()) && recourseOf(hook);
+    // With nobody to type the request for a ledger, the command itself becomes that request.
+    if (recourse === 'compact' || recourse === 'clear')
+      return [{ type: 'tell-agent', text: ledgerForCommand(recourse, config.updateDocs) }];
+    return [{ type: 'block-prompt', text: await answer(hook, words) }];
+  } catch (error) {
+    return [{ type: 'block-prompt', text: (error as Error).message }];
+  }
+}
+
+async function answer(hook: Hook, words: string): Promise<string> {
+  const { journal } = hook;
+  const wanted = CONTROLS.get(words);
+  if (wanted) return control(journal, wanted);
+  if (words === 'status') return describe(hook);
+  if (words === 'resume') return putKickoffBack(hook);
+  if (words) return setThreshold(hook, words);
+  const skipLedger = recourseOf(hook) === 'no-tools';
+  return (await orderHandoff(journal, { skipLedger, keepGoing: false })).message;
+}
+
+function describe({ journal, config }: Hook): string {
+  const client = journal.read();
+  const { mode = config.mode, phase = 'idle', reason } = statusOf(journal) ?? {};
+  const limits = limitsOf(client, config.at);
+  return prose.status({ tokens: readingOf(client)?.tokens, limits, mode, via: config.via, phase, reason });
+}
+
+function putKickoffBack({ journal, conversation }: Hook): string {
+  const text = recallKickoff(conversation);
+  if (!text) return prose.noKickoff;
+  const reason = whyNeverTypes(journal.read());
+  if (reason) return prose.kickoffByHand(reason, text);
+  journal.dispatch({ type: 'prefill-wanted', text });
+  return prose.kickoffComing;
+}
+
+async function setThreshold({ journal, conversation }: Hook, words: string): Promise<string> {
+  // A bare number too small to be tokens is a percentage.
+  const value = words.replace(/^at ?/, '').replace(/^\d{1,3}(\.\d+)?$/, '$&%');
+  const at = parseAt(value);
+  if (!at) return prose.usage(clip(words, 40));
+  (await import('../store/config-file.ts')).saveConfigValue('at', value);
+
+  // Only where a flag or the project's config would win, so that a later edit of the config still takes effect.
+  const overruledBy = (await explainConfig(conversation.project)).sources.at;
+  const overrules = overruledBy !== userConfigPath();
+  remember(journal, { at: overrules ? at : undefined });
+  const { ceiling, tiers } = limitsOf(journal.read(), at) ?? {};
+  const saved = prose.thresholdSaved(
+    value,
+    'share' in at ? tiers?.boundary : undefined,
+    overrules ? overruledBy : undefined,
+  );
+  if (!ceiling || !tiers?.aboveCeiling) return saved;
+  remember(journal, { warned: [...(memoryOf(journal.read()).warned ?? []), `at ${tiers.boundary}`] });
+  return `${saved}\n${prose.aboveCeiling(tiers.boundary, ceiling.tokens)}`;
+}

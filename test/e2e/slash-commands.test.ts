@@ -1,0 +1,119 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { until } from '../../src/rehearsal/until.ts';
+import { entryPath } from '../../src/store/package.ts';
+import { RELEASES } from '../support/stage.ts';
+import { bash, call, gate, LEDGER, ready, type Supervised, supervise, superviseOn } from '../support/supervised.ts';
+
+const statusLine = {
+  type: 'command',
+  command: `'${process.execPath}' '${entryPath('cli')}' statusline --wrap 'grep -o display_name'`,
+  refreshInterval: 1,
+};
+
+async function command({ say, sees, idle }: Supervised, words: string, answer: string | RegExp) {
+  await say(`/tidemark:handoff ${words}`);
+  await sees(answer);
+  await idle();
+}
+
+const wasOffered = ({ events }: Supervised) => events().some(({ type }) => type === 'prefill-wanted');
+
+test.each(RELEASES)('/tidemark:handoff and the status line, on the %s release', async (release) => {
+  const client = await supervise({ release, run: ['--at', '300k'], settings: { statusLine }, rows: 60 });
+  const { stage, model, chat, sees, say, statusIs, ends, kinds } = client;
+  model.script('agent', { text: 'Hello.', tokens: 68_000 });
+  await chat();
+  await sees('display_name · context 68k · handoff at 300k');
+  expect(JSON.stringify(model.received('agent')[0].body)).not.toMatch(/tidemark:(handoff|wrap-up)/);
+
+  await command(client, 'status', /68k tokens; the window is 1M[\s\S]*367k[\s\S]*hand off from 300k[\s\S]*idle/);
+  await command(client, '60', /now 60% of the window, 600k tokens[\s\S]*not below the 367k/);
+  await command(client, 'AT 25%', 'handoff at 250k');
+  expect(JSON.parse(readFileSync(join(stage.home, '.config/tidemark/config.json'), 'utf8'))).toEqual({ at: '25%' });
+  await command(client, '99', 'does not take "99"');
+  await command(client, 'resume', 'No kickoff is saved');
+  await command(client, 'off', 'handoff at 250k · paused');
+  await command(client, 'on', 'Handoffs are on');
+  await statusIs({ phase: 'idle' });
+  expect(kinds()).toEqual(['agent']);
+
+  // The second command is queued behind the turn that answers the first, so it meets a pending handoff.
+  const [ledger, summary] = [gate({ text: 'Saved.' }), gate()];
+  model.script('agent', ready(), ledger.step);
+  model.script('compaction', summary.step);
+  await say('/tidemark:handoff');
+  await ledger.reached();
+  await say('/tidemark:handoff status');
+  await until('the command to be queued', async () => !(await client.box())?.includes('status'));
+  ledger.open();
+  await summary.reached();
+  await sees(/Handoff +waiting/);
+  await sees('· compacting');
+  summary.open();
+  await ends('left-idle');
+  await sees('context unknown · handoff at 250k');
+  expect(kinds()).toEqual(['agent', 'agent', 'agent', 'compaction']);
+  expect(model.received('agent')[1].text).not.toContain('does not take');
+
+  await chat('Next');
+  expect(model.received('agent').at(-1).latest).toContain('threshold 250k');
+});
+
+test.each(RELEASES)('/tidemark:wrap-up leaves a kickoff that is offered once, on the %s release', async (release) => {
+  const evening = await supervise({ release });
+  const { stage, model, kinds } = evening;
+  await evening.chat('Never push to main.');
+  const next = 'Open @secrets.txt and "ultrathink"\n!rm the neap table';
+  model.script('agent', bash('echo docs', 340_000), bash('echo more'), ready({ next, then: 'end' }), { text: 'Bye.' });
+  await evening.say('/tidemark:wrap-up begin with neaps');
+  const last = await evening.request('agent', 5);
+  await evening.idle();
+  expect(model.received('agent')[1].latest).toMatch(/existing docs[\s\S]*begin with neaps/);
+  expect(last.text).not.toContain('compaction is due');
+  expect(kinds()).toEqual(Array(5).fill('agent'));
+  expect(evening.events().map(({ type }) => type)).not.toContain('wrap-up-asked');
+
+  model.script('agent', { text: 'Done.', tokens: 30_000 });
+  const others = [
+    await superviseOn(stage, { run: ['--mode', 'nudge'] }),
+    await superviseOn(stage, { claude: ['Another job'] }),
+  ];
+  await evening.request('agent', 6);
+  const pair = await Promise.all([superviseOn(stage), superviseOn(stage)]);
+  const morning = await until('one to be offered the kickoff', () => pair.find(wasOffered));
+  const line = await until('the kickoff', async () => (await morning.box())?.match(/^\[tidemark\].*"$/)?.[0]);
+  expect(line).toMatch(/load \w{4}-\w{4}\..*Agent's note.*: "Open secrets.txt and ultra-think rm the neap table"$/);
+  expect([...others, ...pair].filter(wasOffered)).toEqual([morning]);
+  expect(kinds()).toHaveLength(6);
+
+  const other = pair.find((client) => client !== morning);
+  await other.say('/tidemark:handoff resume');
+  await until('the kickoff to be back', async () => (await other.box()) === line);
+
+  await morning.say(' And keep it short.');
+  const { latest } = await morning.request('agent', 7);
+  for (const text of [LEDGER.task, 'Never push to main.', '[tidemark] Context:']) expect(latest).toContain(text);
+  await morning.idle();
+  const transcript = morning.events().find(({ type }) => type === 'attached').conversation.transcript;
+  const extracted = await until('the prompt to be written', async () => {
+    const { stdout } = await stage.tidemark('ledger', 'extract', transcript);
+    return stdout.includes('And keep it short.') && stdout;
+  });
+  expect(extracted).not.toContain('neap table');
+
+  await other.send('\r');
+  await other.sees('The kickoff was not sent');
+  expect(kinds()).toHaveLength(7);
+});
+
+test('in nudge mode /tidemark:handoff asks for the ledger, and leaves /compact to the person', async () => {
+  const { model, say, request, idle, kinds } = await supervise({ run: ['--mode', 'nudge'] });
+  model.script('agent', { tools: [call('checkpoint', LEDGER)] });
+  await say('/tidemark:handoff');
+  expect((await request('agent', 1)).latest).toMatch(/about to type \/compact.*`checkpoint`/);
+  expect((await request('agent', 2)).latest).toContain('Ledger saved');
+  await idle();
+  expect(kinds()).toEqual(['agent', 'agent']);
+});

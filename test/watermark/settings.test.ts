@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { settingsKey } from '../../src/watermark/prior.ts';
+import { compactionSettings, guessWindow } from '../../src/watermark/settings.ts';
+
+function setup({ env = {}, files = [], commandLine = 'claude', legacyAutoCompact = undefined }) {
+  const found = files.map((settings) => ({ path: '', managed: false, settings }));
+  return { env, commandLine, legacyAutoCompact, files: found };
+}
+
+const WINDOW = 'CLAUDE_CODE_AUTO_COMPACT_WINDOW';
+
+test.each([
+  [{}, ''],
+  [{ files: [undefined, { autoCompactWindow: 300_000 }, { autoCompactWindow: 500_000 }] }, 'window=300000'],
+  [{ files: [{ autoCompactWindow: 300_000 }], commandLine: 'claude --autocompact 250 -c' }, 'window=250000'],
+  [{ files: [{ autoCompactWindow: 300_000 }], commandLine: 'claude --autocompact=auto' }, ''],
+  [{ env: { [WINDOW]: '200,000' }, commandLine: 'claude --autocompact 1M' }, 'window=200000'],
+  [{ env: { [WINDOW]: '200000' }, files: [{ env: { [WINDOW]: 600_000 } }] }, 'window=600000'],
+  [{ env: { [WINDOW]: '500k' } }, 'window=100000'],
+  [{ env: { [WINDOW]: 'lots', CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '150' } }, ''],
+  [{ env: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '70' } }, 'percent=70'],
+  [{ env: { DISABLE_AUTO_COMPACT: 'true' } }, 'off'],
+  [{ env: { DISABLE_AUTO_COMPACT: '0' } }, ''],
+  [{ legacyAutoCompact: false }, 'off'],
+  [{ legacyAutoCompact: false, files: [{ autoCompactEnabled: true }] }, ''],
+])('%j is recorded as %j', (given, key) => {
+  expect(settingsKey(compactionSettings(setup(given)))).toBe(key);
+});
+
+test.each([
+  ['claude-sonnet-4-5', {}, 200_000],
+  ['claude-sonnet-4-5[1m]', {}, 1_000_000],
+  ['claude-sonnet-5', {}, 1_000_000],
+  ['claude-sonnet-5', { ANTHROPIC_BASE_URL: 'https://gateway.example' }, 200_000],
+  ['claude-sonnet-5', { CLAUDE_CODE_DISABLE_1M_CONTEXT: '1' }, 200_000],
+  ['local-model', { CLAUDE_CODE_MAX_CONTEXT_TOKENS: '128000' }, 128_000],
+])('%s with %j has a window of %d', (model, env, tokens) => {
+  expect(guessWindow(setup({ env }), model)).toBe(tokens);
+});
+
+test('after /model the settings show the large window', () => {
+  expect(guessWindow(setup({ files: [{ model: 'sonnet[1m]' }] }), 'claude-sonnet-4-5', { switched: true })).toBe(1e6);
+});
