@@ -43,6 +43,10 @@ async function answer(hook: Hook, words: string): Promise<string> {
   if (wanted) return control(journal, wanted);
   if (words === 'status') return describe(hook);
   if (words === 'resume') return putKickoffBack(hook);
+  if (/^(keep|discard)\b/.test(words)) {
+    const { choose, parseChoices } = await import('../context/choose.ts');
+    return choose(hook.conversation, parseChoices(hook.input.command_args ?? ''));
+  }
   if (words) return setThreshold(hook, words);
   const skipLedger = recourseOf(hook) === 'no-tools';
   return (await orderHandoff(journal, { skipLedger, keepGoing: false })).message;

@@ -19,6 +19,7 @@ export function usage(given: string): string {
     `/tidemark:handoff does not take ${JSON.stringify(given)}. It takes:`,
     '  nothing           hand off now',
     '  60, at 60%, 250k  set the threshold: 5% to 95% of the window, or 10k tokens and up',
+    '  keep, discard     followed by paths: choose the files that ledgers keep',
     '  off, on           pause or allow handoffs in this conversation',
     '  cancel            stop the pending handoff',
     '  status            show the reading and the settings',

@@ -70,7 +70,9 @@ test.each(RELEASES)('the context is weighed, kept as chosen and recalled, on the
   expect((await tidemark('recall')).stdout).toContain('nothing to recall');
 
   expect((await tidemark('context', '--keep', 'index.ts')).stderr).toContain('Ambiguous: index.ts');
-  await tidemark('context', '--keep', 'spec.md', 'skill:almanac', '--discard', 'old');
+  await tidemark('context', '--keep', 'skill:almanac', 'old', '--discard', 'docs/spec.md');
+  await client.say('/tidemark:handoff keep: spec.md discard: old');
+  await client.sees("On the user's discard list: old.");
   const kept = ['tides.ts', 'index.ts', 'gone.ts', 'CLAUDE.md', 'old/log.txt'];
   const preview = await answerTo(client, 'context', { files: kept });
   expect(preview).toMatch(
