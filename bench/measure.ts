@@ -6,7 +6,9 @@ export const ms = (value: number) => `${value.toFixed(value < 20 ? 1 : 0)} ms`;
 export const times = (value: number, baseline: number) => `${(value / baseline).toFixed(2)}x`;
 
 export function show(title: string, rows: string[][]) {
-  console.log(`\n${title}\n${alignColumns(rows, [1, 2, 3, 4]).join('\n')}\n`);
+  const columns = Math.max(...rows.map((row) => row.length));
+  const full = rows.map((row) => Array.from({ length: columns }, (_, index) => row[index] ?? ''));
+  console.log(`\n${title}\n${[...alignColumns(full, [1, 2, 3])].join('\n')}\n`);
 }
 
 /** Linux only. `resident` counts the pages of the node binary, which every Node process shares; `own` does not. */

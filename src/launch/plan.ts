@@ -15,7 +15,9 @@ export type Plan = {
 };
 
 export function planLaunch(claudeArgs: string[], env: NodeJS.ProcessEnv, onTrouble: (warning: string) => void): Plan {
-  const notices = [`For this launch only, Tidemark's own tools are pre-approved: ${TOOL_NAMES}.`];
+  const notices = [
+    `For this launch only, Tidemark's own tools are pre-approved: ${TOOL_NAMES}. So is reading the ledger.`,
+  ];
   let plugin = packageRoot;
   try {
     plugin = stagePlugin();

@@ -18,7 +18,7 @@ export function createServer(journal: ClientJournal): Server {
   const callers = new Map<unknown, 'agent' | 'subagent'>();
 
   async function answerHook(fields: Fields): Promise<string> {
-    if (fields.hook_event_name !== 'PreToolUse') return runHook(journal, hookInput(fields));
+    if (!fields.tool_use_id) return runHook(journal, hookInput(fields));
     callers.set(fields.tool_use_id, fields.agent_id ? 'subagent' : 'agent');
     return '';
   }

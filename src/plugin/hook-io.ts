@@ -23,6 +23,7 @@ export type HookInput = {
   source?: string;
   trigger?: string;
   prompt?: string;
+  file_path?: string;
   permission_mode?: string;
   command_name?: string;
   command_args?: string;
@@ -34,7 +35,8 @@ export type HookInput = {
 export type Hook = { input: HookInput; journal: ClientJournal; conversation: Conversation; config: Config };
 
 /** What a handler wants said or done, whichever event it is. */
-export type Effect = Action | { type: 'tell-summariser'; text: string } | { type: 'block-prompt'; text: string };
+export type Effect =
+  { type: 'allow-call' } | Action | { type: 'tell-summariser'; text: string } | { type: 'block-prompt'; text: string };
 
 /** Claude Code's form of a hook's answer. */
 export function formatOutput(event: string, effects: Effect[]): string {
@@ -53,6 +55,9 @@ export function formatOutput(event: string, effects: Effect[]): string {
       event === 'UserPromptExpansion' && {
         hookSpecificOutput: { hookEventName: event, suppressOriginalPrompt: true },
       }),
+    ...(effects.some(({ type }) => type === 'allow-call') && {
+      hookSpecificOutput: { hookEventName: event, permissionDecision: 'allow' },
+    }),
     ...(additionalContext && { hookSpecificOutput: { hookEventName: event, additionalContext } }),
   });
   // Claude Code 2.1.240 tells the model about a prompt hook that says nothing at all.

@@ -15,6 +15,7 @@ const HANDLERS: Record<string, () => Promise<Handler>> = {
   SessionStart: () => import('./on-session-start.ts'),
   UserPromptSubmit: () => import('./on-prompt.ts'),
   UserPromptExpansion: () => import('./on-command.ts'),
+  PreToolUse: () => import('./on-read.ts'),
   PostToolBatch: () => import('./on-batch.ts'),
   Stop: () => import('./on-stop.ts'),
   StopFailure: () => import('./on-stop.ts'),

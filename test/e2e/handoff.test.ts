@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { until } from '../../src/rehearsal/until.ts';
 import { identify, isRunning } from '../../src/store/process.ts';
-import { RELEASES } from '../support/stage.ts';
+import { RELEASES, testStage } from '../support/stage.ts';
 import { bash, call, gate, LEDGER, ready, restored, supervise, superviseOn } from '../support/supervised.ts';
 
 const LISTS = [
@@ -151,4 +151,29 @@ test('a bad call is refused by the name of its field, and the last good ledger s
   expect(tools).toHaveLength(2);
   // JSON runs at about three characters a token, and prose at four.
   expect(JSON.stringify(tools).length / 3 + guide.length / 4).toBeLessThan(900);
+});
+
+test.each(RELEASES)(
+  'the agent can open the ledger that the continuation names, with no dialog, on the %s release',
+  async (release) => {
+    const stage = await testStage({ release });
+    stage.env.TIDEMARK_HOME = `${stage.root}/my state (v1), too`;
+    const { model, say, request } = await superviseOn(stage);
+    const read = ({ text }) => ({
+      tools: [{ name: 'Read', input: { file_path: /Ledger: (.*ledger\.md)/.exec(text)[1] } }],
+    });
+    model.script('agent', bash('echo work'), ready(), read);
+    await say('Go');
+    expect((await request('agent', 4)).latest).toContain(LEDGER.next);
+  },
+);
+
+test('a deny rule still keeps the agent from its ledger file', async () => {
+  const { model, say, request, stateDir, session } = await supervise({
+    settings: { permissions: { deny: ['Read(//**/ledger.md)'] } },
+  });
+  const read = { name: 'Read', input: { file_path: `${stateDir}/conversations/${session}/ledger.md` } };
+  model.script('agent', { tools: [call('checkpoint', LEDGER)] }, { tools: [read] });
+  await say('Go');
+  expect((await request('agent', 3)).latest).toMatch(/denied/);
 });
