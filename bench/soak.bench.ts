@@ -64,6 +64,7 @@ test(`${HANDOFFS} handoffs, each disturbed at a random moment`, async () => {
       await delay(1_000);
       await holds(text);
       person.type(KEYS.ctrl('u'));
+      await holds('');
       return /^resumed$/;
     }),
     'a draft, forgotten': async (round, start) => {
@@ -89,8 +90,10 @@ test(`${HANDOFFS} handoffs, each disturbed at a random moment`, async () => {
     }),
     'the transcript view': withPerson(async (person) => {
       person.type(KEYS.ctrl('o'));
+      await supervised.sees('Showing detailed transcript');
       await delay(1_500);
       person.type(KEYS.ctrl('o'));
+      await until('the box', async () => (await box()) !== undefined);
       return /^resumed$/;
     }),
     'Esc in the compaction': async (_round, start) => {
