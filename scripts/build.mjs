@@ -1,27 +1,61 @@
 // Node 20 starts CommonJS faster than ESM, and esbuild splits only ESM. So: split as ESM, then convert each piece.
 // A dynamic import in the source stays lazy, which keeps heavy libraries off the hooks' start-up.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { build, transform } from 'esbuild';
 
 process.chdir(join(import.meta.dirname, '..'));
 
-const { outputFiles, metafile } = await build({
-  entryPoints: readdirSync('src')
-    .map((folder) => `src/${folder}/main.ts`)
-    .filter(existsSync),
+/**
+ * Claude Code waits for these entries many times a turn, and each file costs half a millisecond to load. So each is
+ * built again as one file, which takes in the lazy modules named here and leaves the rest in their chunks.
+ */
+const HOT_ENTRIES = {
+  'src/hooks/main.ts': ['src/plugin/on-stop.ts', 'src/plugin/nudges.ts'],
+  'src/cli/main.ts': ['src/cli/status-line.ts'],
+};
+
+/** It loads node:crypto, which takes a fifth as long as Node's own start, and most runs write nothing. */
+const lateAtomicWrites = {
+  name: 'late-atomic-writes',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^write-file-atomic$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'late' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'late' }, () => ({
+      contents: "export default { sync: (...args) => require('write-file-atomic').sync(...args) };",
+      resolveDir: '.',
+    }));
+  },
+};
+
+const options = {
   outbase: 'src',
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  metafile: true,
+  plugins: [lateAtomicWrites],
   write: false,
+};
+
+const { outputFiles, metafile } = await build({
+  ...options,
+  entryPoints: readdirSync('src')
+    .map((folder) => `src/${folder}/main.ts`)
+    .filter(existsSync),
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
+  metafile: true,
 });
+
+for (const [entry, inlined] of Object.entries(HOT_ENTRIES)) {
+  const whole = await build({ ...options, entryPoints: [entry], plugins: [...options.plugins, useChunks(inlined)] });
+  // Written last, it replaces the split one.
+  outputFiles.push(...whole.outputFiles);
+}
 
 rmSync('dist', { recursive: true, force: true });
 for (const { path, text } of outputFiles) {
@@ -37,6 +71,17 @@ for (const { path, text } of outputFiles) {
 }
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 writeFileSync('dist/LICENSES.txt', bundledLicences());
+
+function useChunks(inlined) {
+  const chunks = new Map(Object.entries(metafile.outputs).map(([path, { entryPoint }]) => [entryPoint, path]));
+  const toChunk = ({ path, kind, importer }) => {
+    if (kind !== 'dynamic-import') return undefined;
+    const source = metafile.inputs[relative('.', importer)].imports.find(({ original }) => original === path)?.path;
+    if (!chunks.has(source) || inlined.includes(source)) return undefined;
+    return { path: join('..', relative('dist', chunks.get(source))), external: true };
+  };
+  return { name: 'use-chunks', setup: ({ onResolve }) => onResolve({ filter: /./ }, toChunk) };
+}
 
 function bundledLicences() {
   const folders = Object.keys(metafile.inputs).flatMap(

@@ -1,7 +1,7 @@
 import { type Limits, limitsOf } from '../handoff/gauge.ts';
 import type { Client } from '../handoff/state.ts';
 import { aboveCeiling, aboveWindow } from '../prose/commands.ts';
-import { recordHeadroom } from '../recorder/record.ts';
+import { logError } from '../store/log.ts';
 import { readMilestones } from '../transcript/milestones.ts';
 import type { Occupancy } from '../transcript/occupancy.ts';
 import { type Level, rearm } from '../watermark/advice.ts';
@@ -52,7 +52,11 @@ export function survey(hook: Hook, reading: Occupancy | undefined): Survey {
   if (limits.ceiling.source === 'raised') {
     const { model, version, settings } = memory;
     const { session, project } = conversation;
-    recordHeadroom({ session, project, model, version, settings, contextWindow, tokens: Math.max(...succeeded) });
+    const headroom = { session, project, model, version, settings, contextWindow, tokens: Math.max(...succeeded) };
+    // Loaded late, to keep the logger off the Stop hook's start.
+    import('../recorder/record.ts')
+      .then(({ recordHeadroom }) => recordHeadroom(headroom))
+      .catch((error) => logError('raising the ceiling', error));
     memory.cycle.overshootTokens = undefined;
   } else if (isFresh(client, reading) && reading.measuredTokens > limits.ceiling.tokens) {
     memory.cycle.overshootTokens ??= reading.measuredTokens;

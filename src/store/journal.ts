@@ -11,7 +11,7 @@ export type Machine<State, Event, Action> = {
 type Position<State> = { format: typeof FORMAT; inode: number; offset: number; state: State };
 
 const FORMAT = 1;
-const SNAPSHOT_EVERY_BYTES = 4096;
+const SNAPSHOT_EVERY_BYTES = 512;
 
 /**
  * A state shared between processes with no lock to leave behind. Each appends its events to one file; the order in
