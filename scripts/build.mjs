@@ -11,7 +11,12 @@ process.chdir(join(import.meta.dirname, '..'));
  * built again as one file, which takes in the lazy modules named here and leaves the rest in their chunks.
  */
 const HOT_ENTRIES = {
-  'src/hooks/main.ts': ['src/plugin/on-stop.ts', 'src/plugin/nudges.ts'],
+  'src/hooks/main.ts': [
+    'src/plugin/on-stop.ts',
+    'src/plugin/nudges.ts',
+    'src/plugin/on-session-start.ts',
+    'src/plugin/on-compact.ts',
+  ],
   'src/cli/main.ts': ['src/cli/status-line.ts'],
 };
 
