@@ -37,7 +37,7 @@ export function survey(hook: Hook, reading: Occupancy | undefined): Survey {
   const { compaction } = memory;
   // On some releases a subagent's compaction fires the same hooks, so the transcript decides.
   const since = compaction && readMilestones(conversation.transcript, compaction.transcriptOffset).milestones;
-  if (since?.some(({ kind }) => kind === 'boundary')) memory.cycle = undefined;
+  if (since?.some(({ kind }) => kind === 'boundary')) Object.assign(memory, { cycle: undefined, endingDay: undefined });
   Object.assign(
     memory,
     { compaction: undefined },

@@ -171,3 +171,20 @@ test('on the oldest release a wrong window is reported and corrected, and a ceil
   await sees(/measured 210k tokens in a context window that it took for 200k/);
   await statusIs({ ceiling: 367_000 });
 });
+
+test('in plan mode, where the tools open a dialog, no nudge names them; and /model moves a guessed window', async () => {
+  const client = await supervise({ release: 'oldest', claude: ['--permission-mode', 'plan'] });
+  const said = await turn(client, 'Go', ...atSize(client, 280_000), { text: 'Done.' });
+  expect(said.at(-1)).toMatch(/280k tokens.*Keep working/);
+  expect(said.join()).not.toContain('`');
+
+  const switcher = await superviseOn(client.stage);
+  await turn(switcher, 'Go', ...atSize(switcher, 40_000), { text: 'Done.' });
+  await switcher.statusIs({ ceiling: 367_000 });
+  await switcher.say('/model claude-sonnet-4-5');
+  await switcher.sees(/Switch model|Set model/);
+  await switcher.send('\r');
+  await switcher.sees('Set model');
+  await turn(switcher, 'More', ...atSize(switcher, 41_000), { text: 'Done.' });
+  await switcher.statusIs({ ceiling: 167_000 });
+});
