@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { SettingsFile } from '../store/claude-settings.ts';
+import { isOn } from '../watermark/settings.ts';
 import { HANDOFF_RULES, lists } from './tools.ts';
 
 /** Unless all is well, the text gives the cause and then the fix. */
@@ -36,7 +37,7 @@ export function judgeSettings(files: SettingsFile[], env: NodeJS.ProcessEnv): Fi
 
   for (const harm of VARIABLES) {
     const file = files.find(({ settings }) => settings?.env?.[harm[0]] !== undefined);
-    if (/^(1|true|yes|on)$/i.test(`${file?.settings?.env?.[harm[0]] ?? env[harm[0]]}`.trim())) report(harm, file);
+    if (isOn({ files, env }, harm[0])) report(harm, file);
   }
   const [hooks, automatic] = [deciding('disableAllHooks'), deciding('autoCompactEnabled')];
   if (hooks?.settings?.disableAllHooks) report(['disableAllHooks', 'fail', 'turns off hooks'], hooks);

@@ -63,3 +63,8 @@ export function formatOutput(event: string, effects: Effect[]): string {
   // Claude Code 2.1.240 tells the model about a prompt hook that says nothing at all.
   return output === '{}' && event !== 'UserPromptSubmit' ? '' : output;
 }
+
+/** Under `claude -p` nobody can type, and the agent's last answer is the program's output. */
+export function isHeadless(): boolean {
+  return process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true;
+}

@@ -6,7 +6,7 @@ import { paneFromEnvironment } from '../pane/keyboard.ts';
 import { loadConfig } from '../store/config.ts';
 import { logError } from '../store/log.ts';
 import { transcriptSize } from '../transcript/milestones.ts';
-import { type Effect, formatOutput, type Hook, type HookInput } from './hook-io.ts';
+import { type Effect, formatOutput, type Hook, type HookInput, isHeadless } from './hook-io.ts';
 
 type Handler = { handle(hook: Hook, arrival: Effect[]): Effect[] | Promise<Effect[]> };
 
@@ -76,12 +76,11 @@ function checkIn({ input, journal, conversation, config }: Hook): Effect[] {
 }
 
 function attach(journal: ClientJournal, conversation: Conversation, source?: string): Effect[] {
-  const headless = process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
   return journal.dispatch({
     type: 'attached',
     conversation,
     statusFile: statusPath(journal.process.pid),
-    pane: headless ? undefined : paneFromEnvironment(),
+    pane: isHeadless() ? undefined : paneFromEnvironment(),
     transcriptOffset: transcriptSize(conversation.transcript),
     cleared: source === 'clear',
     resumed: source === 'resume',

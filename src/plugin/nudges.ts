@@ -5,9 +5,9 @@ import type { Occupancy } from '../transcript/occupancy.ts';
 import { textOf } from '../transcript/rows.ts';
 import { adviseMidTurn, wrapUpIsDue } from '../watermark/advice.ts';
 import { type Boundary, findBoundary } from '../watermark/boundaries.ts';
-import type { Effect, Hook } from './hook-io.ts';
+import { type Effect, type Hook, isHeadless } from './hook-io.ts';
 import { remember } from './marks.ts';
-import { isHeadless, isTooSoon, recourseOf } from './recourse.ts';
+import { isTooSoon, recourseOf } from './recourse.ts';
 import { type Survey, survey } from './survey.ts';
 
 const TOOL_PREFIX = 'mcp__plugin_tidemark_tidemark__';

@@ -7,7 +7,7 @@ import { isRunning } from '../store/process.ts';
 import { growthSince } from '../transcript/tail.ts';
 import { isOn } from '../watermark/settings.ts';
 import { readClientSetup } from './client-setup.ts';
-import type { Hook } from './hook-io.ts';
+import { type Hook, isHeadless } from './hook-io.ts';
 
 /** The values that follow a flag, up to the next flag. */
 const DENIED_BY_FLAG =
@@ -33,9 +33,4 @@ export function recourseOf(hook: Hook): Recourse {
 export function isTooSoon({ lastAttemptAtMs, conversation }: Client): boolean {
   if (lastAttemptAtMs === undefined || !conversation) return false;
   return growthSince(conversation.transcript, lastAttemptAtMs) < MIN_GROWTH_TOKENS;
-}
-
-/** Under `claude -p` nobody can type, and the agent's last answer is the program's output. */
-export function isHeadless(): boolean {
-  return process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk') === true;
 }

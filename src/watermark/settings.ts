@@ -12,6 +12,8 @@ export type ClientSetup = {
   legacyAutoCompact?: boolean;
 };
 
+type Variables = Pick<ClientSetup, 'files' | 'env'>;
+
 const SMALLEST_AUTO_COMPACT_WINDOW = 100_000;
 /** Releases that report no window give these the large one with no `[1m]`, when they talk to Anthropic directly. */
 const NATIVELY_LARGE = /^claude-(?:opus-4-[78]|(?:opus|sonnet|fable|mythos)-5)/;
@@ -52,11 +54,11 @@ export function guessWindow(setup: ClientSetup, model: string, { switched = fals
   return stated && stated > 0 ? stated : STANDARD_WINDOW;
 }
 
-export function isOn(setup: ClientSetup, name: string): boolean {
+export function isOn(setup: Variables, name: string): boolean {
   return /^(1|true|yes|on)$/i.test(variable(setup, name));
 }
 
-function variable({ files, env }: ClientSetup, name: string): string {
+function variable({ files, env }: Variables, name: string): string {
   return `${files.map(({ settings }) => settings?.env?.[name]).find((value) => value != null) ?? env[name] ?? ''}`.trim();
 }
 
