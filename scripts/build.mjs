@@ -2,6 +2,8 @@
 // A dynamic import in the source stays lazy, which keeps heavy libraries off the hooks' start-up.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build, transform } from 'esbuild';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -74,8 +76,27 @@ for (const { path, text } of outputFiles) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
 }
+precompile('dist/hooks');
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 writeFileSync('dist/LICENSES.txt', bundledLicences());
+
+/** Compiling is a third of what a hook adds to Node's start. Any other Node finds no bytecode, and compiles as usual. */
+function precompile(folder) {
+  const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(join(folder, 'main.js'), 'utf8')}\n})`;
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source);
+  setFlagsFromString('--lazy');
+  writeFileSync(join(folder, 'hook.js'), source);
+  writeFileSync(join(folder, [process.version, process.platform, process.arch].join('-')), script.createCachedData());
+  const loader = `const { existsSync, readFileSync } = require('node:fs');
+const { Script } = require('node:vm');
+const filename = __dirname + '/hook.js';
+const bytecode = __dirname + '/' + [process.version, process.platform, process.arch].join('-');
+const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
+new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(exports, require, module, filename, __dirname);
+`;
+  writeFileSync(join(folder, 'main.js'), loader);
+}
 
 function useChunks(inlined) {
   const chunks = new Map(Object.entries(metafile.outputs).map(([path, { entryPoint }]) => [entryPoint, path]));

@@ -11,6 +11,9 @@ type Kept = Sample & { id: string };
 /** The samples in the flight log up to `end`. `log` tells that file from one that has replaced it. */
 type Digest = { format: number; log: string; end: number; samples: Kept[] };
 
+/** Reading this much of the log again costs a hook less than writing the digest would. */
+const REREAD_BYTES = 16_384;
+
 let resident: Digest | undefined;
 
 /** The recent samples for `learnCeiling`. It costs one `stat` while the flight log is unchanged, else its new lines. */
@@ -26,7 +29,7 @@ export function readCeilingSamples(): Sample[] {
   const known = [peekJson<Digest>(path), resident].find(fits);
   const { records, end } = readFlightLog(known?.end);
   resident = { format: FORMAT, log, end, samples: keepRecent([...(known?.samples ?? []), ...samplesIn(records)]) };
-  if (end !== known?.end) writePrivate(path, JSON.stringify(resident), { durable: false });
+  if (end - (known?.end ?? 0) > REREAD_BYTES) writePrivate(path, JSON.stringify(resident), { durable: false });
   return resident.samples;
 }
 
