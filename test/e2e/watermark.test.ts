@@ -143,16 +143,22 @@ test('the user’s settings set the ceiling, a threshold above it is reported, a
   expect(JSON.parse(record[0])).toMatchObject({ settings: 'window=200000 percent=80' });
 });
 
-test('a denied tool is never named, and mode off gives only the reading', async () => {
+test('a denied tool is never named, /clear re-arms the tiers, and mode off gives only the reading', async () => {
   const client = await supervise({ claude: ['--disallowedTools=mcp__plugin_tidemark_tidemark__ready'] });
   const said = await turn(client, 'Go', ...atSize(client, 280_000), { text: 'Done.' });
   expect(said.at(-1)).toMatch(/280k tokens.*Keep working/);
   expect(said.join()).not.toContain('`');
   await client.sees('good moment to type /compact');
 
+  await client.say('/clear');
+  await client.statusIs({ tokens: null });
+  await client.idle();
+  const afterClear = await turn(client, 'Anew', ...atSize(client, 281_000), { text: 'Done.' });
+  expect(afterClear).toEqual([expect.stringContaining('unknown'), expect.stringMatching(/281k tokens.*Keep working/)]);
+
   await client.stage.tidemark('config', 'mode', 'off');
   expect(await turn(client, 'More', ...atSize(client, 340_000), { text: 'Done.' })).toEqual([
-    '[tidemark] Context: 280k tokens, 28% of 1M.',
+    '[tidemark] Context: 281k tokens, 28% of 1M.',
   ]);
 });
 
