@@ -16,6 +16,8 @@ export const requests: Transitions<Types> = {
 
     const handoff = client.handoff ?? { ...newHandoff(event), agentFinished: client.wrapUpAsked === true };
     disown(client);
+    // A goal or a schedule may have begun since the request was first made.
+    if (event.via === 'compact') handoff.via = 'compact';
     Object.assign(handoff, { focus, awaitsStop: working, resume: wantsResume(handoff, event.next) });
     Object.assign(client, { handoff, wrapUpAsked: undefined });
     enter(client, handoff, { name: working ? 'signalled' : 'waiting' }, atMs);

@@ -47,8 +47,9 @@ describe.each(RELEASES)('on the %s release', (release) => {
   });
 });
 
-test('a task notification and a scheduled prompt are not taken for the person', async () => {
+test('a task notification and a scheduled prompt are not taken for the person, and no /clear ends the schedule', async () => {
   const { stage, model, say, draft, send, request, statusIs, ends, idle } = await supervise({
+    run: ['--via', 'clear'],
     claude: ['--allowedTools=CronCreate'],
   });
   const waiter = stage.write('project/wait', 'until [ -e finished ]; do sleep 0.1; done');
