@@ -1,16 +1,16 @@
 import type { ClientJournal } from '../handoff/client.ts';
 import { awaitOpenCall } from '../plugin/signal.ts';
-import { subagentRefused } from '../prose/handoff.ts';
+import { subagentCannotUse } from '../prose/carrying.ts';
 import { subagentTranscripts } from '../transcript/history-sources.ts';
 import { hasOpenCall } from '../transcript/tail.ts';
 import { isCalledBy } from './target.ts';
 
 /** A subagent's shell has the same environment as the agent's and the person's `!`. Only the transcripts differ. */
-export async function refuseSubagent(journal: ClientJournal): Promise<void> {
+export async function refuseSubagent(journal: ClientJournal, command: string): Promise<void> {
   const transcript = journal.read().conversation?.transcript ?? '';
   const isShell = ({ name }: { name?: string }): boolean => name === 'Bash';
   if (!isCalledBy(journal) || (await awaitOpenCall(transcript, isShell))) return;
   if (subagentTranscripts(transcript).some((path) => hasOpenCall(path, isShell, { sidechain: true }))) {
-    throw new Error(subagentRefused);
+    throw new Error(subagentCannotUse(command));
   }
 }

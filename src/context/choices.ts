@@ -1,5 +1,6 @@
+import { rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import type { LedgerFields } from '../ledger/fields.ts';
+import type { Conversation, LedgerFields } from '../ledger/fields.ts';
 import { loadPredecessors } from '../ledger/store.ts';
 import { conversationDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
@@ -11,24 +12,35 @@ export type Choices = { keep: string[]; discard: string[] };
 export const NO_CHOICES: Choices = { keep: [], discard: [] };
 const SKILL = /^skill:\/?/;
 
-/** They hold along a line of work until the person changes them. */
-export function choicesOf(session: string): Choices {
-  const newestFirst = [
-    session,
-    ...loadPredecessors(session)
-      .map((earlier) => earlier.session)
-      .reverse(),
-  ];
-  for (const candidate of newestFirst) {
-    const stored = readVersioned<Choices>(choicesPath(candidate));
-    if (stored) return { keep: stored.keep, discard: stored.discard };
+/** `standing` lists hold along a line of work until the person changes them. The others came with one handoff. */
+export type Span = 'standing' | 'one-handoff';
+
+/** What applies to a ledger that is saved now. */
+export function choicesOf({ session, project }: Pick<Conversation, 'session' | 'project'>): Choices {
+  return combineChoices(
+    standingChoices(session),
+    readVersioned(choicesPath(session, 'one-handoff')) ?? NO_CHOICES,
+    project,
+  );
+}
+
+export function standingChoices(session: string): Choices {
+  const line = [...loadPredecessors(session).map((earlier) => earlier.session), session];
+  for (const candidate of line.reverse()) {
+    const stored = readVersioned<Choices>(choicesPath(candidate, 'standing'));
+    if (stored) return stored;
   }
   return NO_CHOICES;
 }
 
 /** The choices must be redacted already. */
-export function saveChoices(session: string, choices: Choices): void {
-  writeVersioned(choicesPath(session), choices);
+export function saveChoices(session: string, choices: Choices, span: Span): void {
+  writeVersioned(choicesPath(session, span), choices);
+}
+
+/** The handoff that they came with is over. */
+export function spendChoices(session: string): void {
+  rmSync(choicesPath(session, 'one-handoff'), { force: true });
 }
 
 /** Of two choices about one thing, the later stands. */
@@ -68,6 +80,6 @@ export function keyOf(choice: string, project: string): string {
   return skill === undefined ? locate(choice, project).absolute : asSkillChoice(skill);
 }
 
-function choicesPath(session: string): string {
-  return join(conversationDir(session), 'choices.json');
+function choicesPath(session: string, span: Span): string {
+  return join(conversationDir(session), span === 'standing' ? 'choices.json' : 'handoff-choices.json');
 }

@@ -4,15 +4,15 @@ import { asSkillChoice, choicesOf, keyOf, skillIn, unmetChoices } from './choice
 import { describeKept } from './kept-report.ts';
 import { resolveFiles } from './resolve.ts';
 
-/** Claude Code puts these back into every context by itself. */
-const RELOADED = /(?:^|\/)CLAUDE(?:\.local)?\.md$|\/projects\/[^/]+\/memory\/[^/]+\.md$/;
+/** A project's standing context belongs to no one task, and Claude Code reloads most of it by itself. */
+const STANDING = /(?:^|\/)(?:CLAUDE(?:\.local)?|CONTEXT)\.md$|\/projects\/[^/]+\/memory\/[^/]+\.md$/;
 
 /** The ledger with its files resolved and the person's lists applied, and what the agent should know of that. */
 export function settleKept(
   { session, project }: Conversation,
   given: LedgerFields,
 ): { fields: LedgerFields; remarks: string[] } {
-  const choices = choicesOf(session);
+  const choices = choicesOf({ session, project });
   const { files: named = [], skills: namedSkills = [], ...rest } = given;
   const resolved = resolveFiles(
     named.map(({ path }) => path),
@@ -22,12 +22,12 @@ export function settleKept(
   const { keep, discard } = unmetChoices(choices, { ...given, files: located }, project);
 
   const chosen = choices.keep.map((choice) => keyOf(choice, project));
-  const reloaded = located
+  const standing = located
     .map(({ path }) => path)
-    .filter((path) => RELOADED.test(path) && !chosen.includes(keyOf(path, project)));
+    .filter((path) => STANDING.test(path) && !chosen.includes(keyOf(path, project)));
   const files: KeptFile[] = [
     ...keep.filter((choice) => !skillIn(choice)).map((path) => ({ path, why: prose.keptByPerson })),
-    ...located.filter(({ path }) => !discard.includes(path) && !reloaded.includes(path)),
+    ...located.filter(({ path }) => !discard.includes(path) && !standing.includes(path)),
   ];
   const skills = [
     ...keep.flatMap((choice) => skillIn(choice) ?? []),
@@ -36,7 +36,7 @@ export function settleKept(
   const remarks = [
     ...(files.length > 0 ? describeKept(files, project) : []),
     ...prose.resolutions(resolved.filter(({ path }) => files.some((file) => file.path === path))),
-    ...prose.adjustments({ added: keep, discarded: discard, reloaded }),
+    ...prose.adjustments({ added: keep, discarded: discard, standing }),
   ];
   return { fields: { ...rest, ...(skills.length > 0 && { skills }), ...(files.length > 0 && { files }) }, remarks };
 }

@@ -2,7 +2,7 @@ import type { Conversation } from '../ledger/fields.ts';
 import { inProject } from '../ledger/paths.ts';
 import { redactAll } from '../ledger/redact.ts';
 import { loadLedger } from '../ledger/store.ts';
-import { choicesNote, editedLeftOut, weight, weightUnknown } from '../prose/context.ts';
+import { choicesNote, notKept, weight, weightUnknown } from '../prose/context.ts';
 import { clip } from '../text/clip.ts';
 import { alignColumns } from '../text/columns.ts';
 import { formatTokens } from '../text/format.ts';
@@ -12,13 +12,13 @@ import { readSpending } from '../transcript/spending.ts';
 import { type Breakdown, breakDown, type NamedCost } from './breakdown.ts';
 import { type Choices, choicesOf } from './choices.ts';
 import { settleKept } from './kept.ts';
-import { locate } from './locate.ts';
+import { leftOut } from './kept-report.ts';
 
 /** `kept` is the ledger's list of files, or the one proposed, as it would be saved now. */
 export type ContextReport = Breakdown & {
   choices: Choices;
   kept: string[];
-  editedAndNotKept: string[];
+  notKept: { edited: string[]; reread: string[] };
   remarks: string[];
 };
 
@@ -30,20 +30,18 @@ export function contextReport(conversation: Conversation, proposed?: string[]): 
   const named = proposed?.map((path) => ({ path })) ?? loadLedger(session)?.fields.files;
   const { fields, remarks } = settleKept(conversation, { task: '', next: '', files: named });
   const kept = (fields.files ?? []).map(({ path }) => path);
-  const places = new Set(kept.map((path) => locate(path, project).absolute));
-  const leftOut = breakdown.files.filter(({ path, edits }) => edits > 0 && !places.has(path));
   return redactAll({
     ...breakdown,
     files: breakdown.files.map((file) => ({ ...file, path: inProject(file.path, project) })),
-    choices: choicesOf(session),
+    choices: choicesOf(conversation),
     kept,
-    editedAndNotKept: leftOut.map(({ path }) => inProject(path, project)),
+    notKept: leftOut(fields.files ?? [], project, breakdown.files),
     remarks,
   });
 }
 
 export function renderContext(report: ContextReport): string {
-  const { tokens, freshTokens, requestsToPay, kept, editedAndNotKept, otherTokens } = report;
+  const { tokens, freshTokens, requestsToPay, kept, otherTokens } = report;
   const files = report.files.map(({ path, tokens, reads, rereads, edits, symbols }) => ({
     name: path,
     tokens,
@@ -52,14 +50,13 @@ export function renderContext(report: ContextReport): string {
   const named = (costs: NamedCost[]): Row[] => costs.map((cost) => ({ ...cost, cells: [cost.uses] }));
   const other =
     otherTokens > 0 ? [{ name: 'system prompt, tools, memories, thinking', tokens: otherTokens, cells: [] }] : [];
-  const leftOut = kept.length > 0 && editedAndNotKept.length > 0 ? [editedLeftOut(editedAndNotKept)] : [];
   return [
     tokens === null ? weightUnknown : weight(tokens, freshTokens, requestsToPay ?? undefined),
     table(['FILE', 'READS', 'RE-READS', 'EDITS', 'SYMBOLS'], files),
     table(['SKILL', 'LOADS'], named(report.skills)),
     table(['TOOL', 'CALLS'], named(report.tools)),
     table(['OTHER', 'MESSAGES'], [...named(report.conversation), ...other]),
-    [...report.remarks, ...leftOut, ...choicesNote(report.choices)].join('\n'),
+    [...report.remarks, ...(kept.length > 0 ? notKept(report.notKept) : []), ...choicesNote(report.choices)].join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');

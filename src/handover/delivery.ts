@@ -1,40 +1,62 @@
 import { choicesOf, unmetChoices } from '../context/choices.ts';
-import { describeKept } from '../context/kept-report.ts';
+import { describeKept, leftOut } from '../context/kept-report.ts';
 import { toolsAreAllowed } from '../launch/tools.ts';
 import type { Conversation } from '../ledger/fields.ts';
 import { isHistory, type Ledgers } from '../ledger/render.ts';
-import { taskWasFinished } from '../prose/carrying.ts';
-import { choicesNote } from '../prose/context.ts';
+import { taskWasFinished, tokenShown } from '../prose/carrying.ts';
+import { choicesNote, notKept } from '../prose/context.ts';
 import { recallExists } from '../prose/recall.ts';
 import { logError } from '../store/log.ts';
 import { membershipOf } from './tasks.ts';
 
 /** Tidemark's own lines under a ledger. `from` is the conversation that had it before a /clear. */
 export function closingNotes({ session, project }: Conversation, { agent }: Ledgers, from = session): string[] {
-  return orNothing(() => [
-    ...(membershipOf(from)?.finished ? [taskWasFinished] : []),
-    ...choicesNote(unmetChoices(choicesOf(from), agent?.fields, project)),
-    // Naming a tool that is not allowed would lead an unattended agent into a permission dialog.
-    ...(toolsAreAllowed(project, undefined, ['recall']) ? [recallExists] : []),
-  ]);
+  try {
+    return [
+      ...(membershipOf(from)?.finished ? [taskWasFinished] : []),
+      ...choicesNote(unmetChoices(choicesOf({ session: from, project }), agent?.fields, project)),
+      // Naming a tool that is not allowed would lead an unattended agent into a permission dialog.
+      ...(toolsAreAllowed(project, undefined, ['recall']) ? [recallExists] : []),
+    ];
+  } catch (error) {
+    return without(error);
+  }
 }
 
-/** What the person is shown of the files that a fresh ledger keeps. */
-export function keptNotice({ project }: Conversation, ledgers?: Ledgers): { type: 'tell-person'; text: string }[] {
-  const files = ledgers?.agent?.fields.files;
-  if (!files || isHistory(ledgers)) return [];
-  const edited = ledgers.mechanical?.facts.edits.flatMap(({ path, applied, earlier }) =>
-    applied && !earlier ? path : [],
-  );
-  return orNothing(() => [{ type: 'tell-person', text: describeKept(files, project, edited).join(' ') }]);
+/** What the person is shown of a fresh ledger: the files that it keeps and, after a /clear, its token. */
+export async function keptNotice(
+  { session, project }: Conversation,
+  ledgers: Ledgers,
+): Promise<{ type: 'tell-person'; text: string }[]> {
+  const { agent } = ledgers;
+  if (!agent || isHistory(ledgers)) return [];
+  try {
+    const token = agent.session !== session && membershipOf(session)?.token;
+    const sentences = [...(await describeFiles(ledgers, project)), ...(token ? [tokenShown(token)] : [])];
+    return sentences.length > 0 ? [{ type: 'tell-person', text: sentences.join(' ') }] : [];
+  } catch (error) {
+    return without(error);
+  }
+}
+
+async function describeFiles({ agent, mechanical }: Ledgers, project: string): Promise<string[]> {
+  const files = agent?.fields.files;
+  if (!files) return [];
+  const [{ breakDown }, { readSpending }] = await Promise.all([
+    import('../context/breakdown.ts'),
+    import('../transcript/spending.ts'),
+  ]);
+  // The boundary is written after this hook, so the transcript still ends with the context that is being left.
+  const used = breakDown(readSpending((mechanical ?? agent).transcript), undefined).files;
+  // The record has the subagents' edits too.
+  const edited = (mechanical?.facts.edits ?? [])
+    .filter(({ applied, earlier }) => applied && !earlier)
+    .map(({ path }) => ({ path, edits: 1, rereads: 0 }));
+  return [...describeKept(files, project), ...notKept(leftOut(files, project, [...edited, ...used]))];
 }
 
 /** The ledger must arrive whatever becomes of these extras. */
-function orNothing<Item>(make: () => Item[]): Item[] {
-  try {
-    return make();
-  } catch (error) {
-    void logError('delivering a ledger', error);
-    return [];
-  }
+function without(error: unknown): [] {
+  void logError('delivering a ledger', error);
+  return [];
 }

@@ -1,12 +1,14 @@
-import { nothingToFinish, taskFinished, taskHeld } from '../prose/carrying.ts';
+import { nothingToFinish, notYoursToFinish, taskFinished, taskHeld } from '../prose/carrying.ts';
 import { TaskJournal } from './task-journal.ts';
-import { holderOf, membershipOf, setMembership } from './tasks.ts';
+import { holderOf, membershipOf, overtakenBy, setMembership } from './tasks.ts';
 import { findHandoff } from './tokens.ts';
 
-/** The task of this conversation, unless another that is running has taken it over. */
+/** The task of this conversation, unless another has taken it over. */
 export function finishOwnTask(session: string): string {
   const membership = membershipOf(session);
   if (!membership || membership.finished) throw new Error(nothingToFinish);
+  const laterToken = overtakenBy(session, membership);
+  if (laterToken) throw new Error(notYoursToFinish(laterToken));
   return finish(new TaskJournal(membership.task), session);
 }
 

@@ -8,17 +8,20 @@ import { stateDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
 import { clip } from '../text/clip.ts';
 import { TaskJournal } from './task-journal.ts';
-import { findHandoff, handoffExists, tokenOf } from './tokens.ts';
+import { membershipOf } from './tasks.ts';
+import { findHandoff, handoffExists } from './tokens.ts';
 
-type Kickoff = { token: string; project: string };
+type Kickoff = { token: string; project: string; offeredTo?: string };
 
 /** With the fixed words, far below the length at which the input box folds a paste away. */
 const NOTE_LENGTH = 240;
 
-/** Leaves the conversation's ledger for the next one in this project and worktree. */
+/** Leaves the conversation's ledger, and its task, for the next one in this project and worktree. */
 export function saveKickoff(conversation: Conversation): void {
-  const token = tokenOf(conversation.session);
-  if (!token) throw new Error('the ledger has no load token');
+  const { session } = conversation;
+  const { task, token } = membershipOf(session) ?? {};
+  if (!task || !token) throw new Error('the ledger has no load token');
+  new TaskJournal(task).accepts({ type: 'parked', session });
   writeVersioned(pathOf(conversation, 'waiting'), { token, project: conversation.project } satisfies Kickoff);
   rmSync(pathOf(conversation, 'offered'), { force: true });
 }
@@ -29,8 +32,20 @@ export function claimKickoff(conversation: Conversation): string | undefined {
   if (!line) return undefined;
   return unlessMissing(() => {
     renameSync(pathOf(conversation, 'waiting'), pathOf(conversation, 'offered'));
+    const offered = pathOf(conversation, 'offered');
+    writeVersioned(
+      offered,
+      { ...readVersioned<Kickoff>(offered), offeredTo: conversation.session },
+      { durable: false },
+    );
     return line;
   });
+}
+
+/** The conversation whose ledger waits in this one's input box. */
+export function kickoffSource(conversation: Conversation): string | undefined {
+  const kickoff = readVersioned<Kickoff>(pathOf(conversation, 'offered'));
+  return kickoff?.offeredTo === conversation.session ? findHandoff(kickoff.token).ledger.session : undefined;
 }
 
 /** The same line, even if it was offered before. */

@@ -9,9 +9,11 @@ import * as prose from '../prose/carrying.ts';
 import { formatAge } from '../text/format.ts';
 import { oneLine } from '../text/safe.ts';
 import { closingNotes } from './delivery.ts';
+import { takeOver } from './repository/hand-over.ts';
 import { type Task, TaskJournal } from './task-journal.ts';
 import { claimTask, membershipOf } from './tasks.ts';
 import { findHandoff, type Handoff } from './tokens.ts';
+import { leaveForNextPrompt, takeWaitingLoad } from './waiting-load.ts';
 
 /** Brings a handoff into a conversation, which takes the lease of its task. Returns the text for the agent. */
 export async function loadHandoff(conversation: Conversation, typedToken: string): Promise<string> {
@@ -19,10 +21,18 @@ export async function loadHandoff(conversation: Conversation, typedToken: string
   const handoff = findHandoff(typedToken);
   const { ledgers, notes } = await prepare(handoff, conversation.project);
   const own = membershipOf(session);
+  const former = new TaskJournal(handoff.task).read().session;
   const holder = claimTask(session, { task: handoff.task, token: handoff.token });
   if (holder) throw new Error(prose.taskHeld(holder));
+  // Whatever waited for its next prompt is out of date now.
+  takeWaitingLoad(session);
+  if (former !== session && membershipOf(former)?.task === handoff.task)
+    leaveForNextPrompt(former, prose.taskMoved(handoff.token, session));
   // To adopt its own ledger would turn that into history before any fresh context had seen it.
-  if (own?.token !== handoff.token || ledgers.mechanical?.session !== session) adopt(conversation, ledgers);
+  if (own?.token !== handoff.token || ledgers.mechanical?.session !== session) {
+    adopt(conversation, ledgers);
+    await takeOver(conversation);
+  }
 
   const setAside = own && own.task !== handoff.task && !own.finished ? [prose.taskSetAside(own.token)] : [];
   return renderInjection(ledgers, {
@@ -47,6 +57,9 @@ async function prepare(handoff: Handoff, project: string): Promise<{ ledgers: Le
     notes.push(prose.superseded(task.token, formatAge(Date.now() - Date.parse(task.savedAt))));
     // A ledger that was revised under a new token had been delivered.
     learn(mechanical.facts, { kind: 'compaction', atMs: Date.now(), offset: 0 });
+  } else if (task.parked && !mechanical.facts.edits.some(({ atMs }) => atMs > Date.parse(task.savedAt))) {
+    // A compaction after the day's end delivered it to a context that did nothing with it.
+    mechanical.facts.compactedAtMs = 0;
   }
   if (mechanical.project !== project) {
     notes.push(prose.otherProject(oneLine(mechanical.project)));

@@ -7,21 +7,25 @@ import { logError } from '../store/log.ts';
 import { handOver } from './repository/hand-over.ts';
 import { issueToken } from './tokens.ts';
 
-/** Saves the agent's ledger and files it under its task. Returns sentences for the answer. */
+/**
+ * Saves the agent's ledger and files it under its task. Returns sentences for the answer. They name the load token only
+ * if the work `leaves` this conversation: a compaction has no use for it.
+ */
 export async function saveUnderTask(
   conversation: Conversation,
   given: LedgerFields,
   tool: LedgerTool,
+  leaves: boolean,
 ): Promise<string[]> {
   const { fields, remarks } = settleKept(conversation, given);
   const ledger = await saveLedger(conversation, fields);
-  return [...(await fileUnderTask(ledger, tool)), ...remarks, ...(tool === 'ready' ? await handOver(ledger) : [])];
+  return [...(await fileUnderTask(ledger, leaves)), ...remarks, ...(tool === 'ready' ? await handOver(ledger) : [])];
 }
 
-async function fileUnderTask(ledger: StoredLedger, tool: LedgerTool): Promise<string[]> {
+async function fileUnderTask(ledger: StoredLedger, namesToken: boolean): Promise<string[]> {
   try {
-    const { token, displacedBy } = issueToken(ledger);
-    return [...(tool === 'ready' ? [tokenIssued(token)] : []), ...(displacedBy ? [taskTakenOver(displacedBy)] : [])];
+    const { token, displaced } = issueToken(ledger);
+    return [...(namesToken ? [tokenIssued(token)] : []), ...(displaced ? [taskTakenOver(displaced)] : [])];
   } catch (error) {
     // The ledger is saved, and a handoff needs no token.
     await logError('issuing a load token', error);

@@ -13,12 +13,14 @@ export type Task = {
   savedAt: string;
   /** The last ledger has reached a context, so its token can no longer be revised. */
   delivered: boolean;
+  /** Its last ledger ended the day. */
+  parked: boolean;
   finished: boolean;
 };
 
 type Event =
-  | ({ type: 'saved' } & Omit<Task, 'delivered' | 'finished'>)
-  | { type: 'delivered' | 'finished'; session: string }
+  | ({ type: 'saved' } & Omit<Task, 'delivered' | 'parked' | 'finished'>)
+  | { type: 'delivered' | 'parked' | 'finished'; session: string }
   | { type: 'claimed'; session: string; from: string };
 
 /** An event from any conversation but the holder is void, so of two that claim at once only the first gets the task. */
@@ -42,7 +44,16 @@ export function tasksDir(): string {
 }
 
 function initial(): Task {
-  return { session: '', token: '', title: '', project: '', savedAt: '', delivered: false, finished: false };
+  return {
+    session: '',
+    token: '',
+    title: '',
+    project: '',
+    savedAt: '',
+    delivered: false,
+    parked: false,
+    finished: false,
+  };
 }
 
 function step(task: Task, event: Event): { state: Task; actions: 'accepted'[] } {
@@ -52,8 +63,8 @@ function step(task: Task, event: Event): { state: Task; actions: 'accepted'[] } 
 }
 
 function changeFor(event: Event): Partial<Task> {
-  if (event.type === 'claimed') return { session: event.session, delivered: true, finished: false };
+  if (event.type === 'claimed') return { session: event.session, delivered: true, parked: false, finished: false };
   if (event.type !== 'saved') return { [event.type]: true };
   const { type: _, ...saved } = event;
-  return { ...saved, delivered: false };
+  return { ...saved, delivered: false, parked: false };
 }

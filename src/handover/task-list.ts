@@ -1,3 +1,4 @@
+import { runningClients } from '../handoff/client.ts';
 import { noTasks } from '../prose/carrying.ts';
 import { listDir } from '../store/files.ts';
 import { clip } from '../text/clip.ts';
@@ -5,13 +6,13 @@ import { alignColumns } from '../text/columns.ts';
 import { formatAge } from '../text/format.ts';
 import { oneLine } from '../text/safe.ts';
 import { type Task, TaskJournal, tasksDir } from './task-journal.ts';
-import { type Holder, holderOf, runningHolders } from './tasks.ts';
+import { type Holder, holderOf } from './tasks.ts';
 
 export type ListedTask = Pick<Task, 'token' | 'title' | 'project' | 'savedAt' | 'session'> & { holder: Holder | null };
 
 /** Newest first. */
 export function unfinishedTasks(): ListedTask[] {
-  const running = runningHolders();
+  const running = runningClients();
   return listDir(tasksDir())
     .map((id) => new TaskJournal(id))
     .flatMap((journal) => {

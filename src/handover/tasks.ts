@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readActivity } from '../handoff/activity.ts';
 import { runningClients } from '../handoff/client.ts';
 import { conversationDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
@@ -19,10 +20,20 @@ export function setMembership(session: string, membership: Membership): void {
 }
 
 /** A lease is not stored, so none can be left behind: it lasts while its conversation is running and on the task. */
-export function holderOf(journal: TaskJournal, running = runningHolders()): Holder | undefined {
-  const { session, finished } = journal.read();
-  const holder = finished ? undefined : running.find((candidate) => candidate.session === session);
-  return holder && membershipOf(session)?.task === journal.id ? holder : undefined;
+export function holderOf(journal: TaskJournal, running = runningClients()): Holder | undefined {
+  const { session, parked, finished } = journal.read();
+  const owner = finished ? undefined : running.find((client) => client.read().conversation?.session === session);
+  if (!owner || membershipOf(session)?.task !== journal.id) return undefined;
+  const client = owner.read();
+  // People leave yesterday's pane open. It stands in nobody's way, unless it is in the middle of a turn.
+  if (parked && readActivity(client) !== 'working') return undefined;
+  return { session, pane: client.pane?.id, claudePid: owner.process.pid };
+}
+
+/** The token of the task's last ledger, if another conversation has written one since this one had the task. */
+export function overtakenBy(session: string, { task, token }: Membership): string | undefined {
+  const last = new TaskJournal(task).read();
+  return last.session !== session && last.token !== token ? last.token : undefined;
 }
 
 /** Takes the lease for this conversation, or says who has it. */
@@ -41,15 +52,6 @@ export function claimTask(session: string, membership: Membership): Holder | und
     }
     if (journal.accepts({ type: 'claimed', session, from })) return undefined;
   }
-}
-
-export function runningHolders(): Holder[] {
-  return runningClients().flatMap((journal) => {
-    const { conversation, pane, watermark } = journal.read();
-    // People leave yesterday's pane open. Until it gets another prompt, it is not at work on its task.
-    if (watermark?.endingDay && watermark.session === conversation?.session) return [];
-    return conversation ? { session: conversation.session, pane: pane?.id, claudePid: journal.process.pid } : [];
-  });
 }
 
 function membershipPath(session: string): string {

@@ -1,18 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { spendChoices } from '../context/choices.ts';
 import type { StoredLedger } from '../ledger/stored.ts';
 import { stateDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
 import { clip } from '../text/clip.ts';
 import { oneLine } from '../text/safe.ts';
 import { TaskJournal } from './task-journal.ts';
-import { claimTask, type Holder, membershipOf, setMembership } from './tasks.ts';
+import { claimTask, type Holder, membershipOf, overtakenBy, setMembership } from './tasks.ts';
 
 /** What a token stands for. */
 export type Handoff = { token: string; task: string; ledger: StoredLedger };
 
-/** `displacedBy` took over this conversation's task while it was closed, so the ledger began a task of its own. */
-export type Issued = { token: string; displacedBy?: Holder };
+/** `displaced`: another conversation has the task that this one had, so the ledger began a task of its own. */
+export type Issued = { token: string; displaced?: Displaced };
+
+/** That conversation is still running, or has left a later ledger. */
+type Displaced = { holder: Holder } | { laterToken: string };
 
 /** No letter that can be taken for a digit. */
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -21,14 +25,14 @@ const TITLE_LENGTH = 200;
 /** Files a ledger that was just saved under its task. It keeps the token of the last one unless that was delivered. */
 export function issueToken(ledger: StoredLedger): Issued {
   const { session, project, savedAt, fields } = ledger;
-  const { journal, displacedBy } = taskFor(session);
+  const { journal, displaced } = taskFor(session);
   const before = journal.read();
   const token = before.token && !before.delivered ? before.token : newToken();
   writeVersioned(handoffPath(token), { token, task: journal.id, ledger }, { durable: false });
   if (token !== before.token) setMembership(session, { task: journal.id, token });
   const title = clip(oneLine(fields.task), TITLE_LENGTH);
   journal.accepts({ type: 'saved', session, token, title, project, savedAt });
-  return { token, displacedBy };
+  return { token, displaced };
 }
 
 /** The token of the ledger that this conversation has now. */
@@ -38,6 +42,7 @@ export function tokenOf(session: string): string | undefined {
 
 /** After a compaction, or after a /clear in the conversation `from`, whose task then passes to this one. */
 export function markDelivered(session: string, from = session): void {
+  spendChoices(from);
   const membership = membershipOf(from);
   if (!membership) return;
   if (from !== session) setMembership(session, membership);
@@ -68,15 +73,17 @@ export function handoffsDir(): string {
   return join(stateDir(), 'handoffs');
 }
 
-function taskFor(session: string): { journal: TaskJournal; displacedBy?: Holder } {
+function taskFor(session: string): { journal: TaskJournal; displaced?: Displaced } {
   const membership = membershipOf(session);
   const fresh = (): TaskJournal => new TaskJournal(newToken());
   if (!membership || membership.finished) return { journal: fresh() };
   const journal = new TaskJournal(membership.task);
   const task = journal.read();
   if (task.finished) return { journal: fresh() };
-  const displacedBy = task.session === session ? undefined : claimTask(session, membership);
-  return { journal: displacedBy ? fresh() : journal, displacedBy };
+  const laterToken = overtakenBy(session, membership);
+  if (laterToken) return { journal: fresh(), displaced: { laterToken } };
+  const holder = task.session === session ? undefined : claimTask(session, membership);
+  return holder ? { journal: fresh(), displaced: { holder } } : { journal };
 }
 
 function newToken(): string {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { conversationDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
 
-/** A handoff that the person loaded from another terminal reaches the agent with the next prompt. */
+/** For a load that happened elsewhere: the handoff that came to this conversation, or word that its task has left. */
 export function leaveForNextPrompt(session: string, text: string): void {
   writeVersioned(waitingPath(session), { text });
 }

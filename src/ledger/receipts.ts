@@ -28,7 +28,7 @@ export function makeReceipts(
     const { run, result } = receipt;
     if (!run) return receipt;
     const paths = new Set([...edits, ...(onDisk ?? [])].flatMap(({ path, atMs }) => (atMs > run.atMs ? path : [])));
-    const changedSince = { count: paths.size, examples: [...paths].slice(0, 3) };
+    const changedSince = { count: paths.size, examples: [...paths].slice(0, 8) };
     return { ...receipt, changedSince, checkedOnDisk: !!onDisk, stands: result === 'passed' && paths.size === 0 };
   });
 }

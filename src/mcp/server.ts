@@ -2,6 +2,7 @@ import { type CallToolResult, Server } from '@modelcontextprotocol/server';
 import type { ClientJournal } from '../handoff/client.ts';
 import { runHook } from '../plugin/hook.ts';
 import type { HookInput } from '../plugin/hook-io.ts';
+import { subagentCannotUse } from '../prose/carrying.ts';
 import { GUIDE, hooksMissing, subagentRefused } from '../prose/handoff.ts';
 import { logError } from '../store/log.ts';
 import { version } from '../store/version.ts';
@@ -29,7 +30,8 @@ export function createServer(journal: ClientJournal): Server {
     callers.delete(toolUseId);
     if (!tool) throw new Error(`Tidemark has no tool named ${name}.`);
     if (!caller) throw new Error(hooksMissing);
-    if (caller === 'subagent') throw new Error(subagentRefused);
+    if (caller === 'subagent')
+      throw new Error(/^(checkpoint|ready)$/.test(name) ? subagentRefused : subagentCannotUse(name));
     return tool.call(journal, input, String(toolUseId));
   }
 

@@ -1,9 +1,9 @@
 import type { Tool as Listing } from '@modelcontextprotocol/server';
 import type { ClientJournal } from '../handoff/client.ts';
-import { backlogTool } from '../handover/backlog/tool.ts';
 import { type LedgerTool, toolInputSchema } from '../ledger/schema.ts';
 import { signal } from '../plugin/signal.ts';
 import { TOOL_DESCRIPTIONS } from '../prose/handoff.ts';
+import { backlogTool } from './backlog.ts';
 import { ON_DEMAND_TOOLS } from './on-demand.ts';
 
 /** What `call` throws is the answer too, marked as an error. */

@@ -1,9 +1,13 @@
+import { focusForLedger } from '../prose/carrying.ts';
 import { ledgerWanted } from '../prose/handoff.ts';
 import { docsStep } from '../prose/nudges.ts';
 import type { Effect, Hook } from './hook-io.ts';
 
-/** Extends the state machine's request for a ledger, if the person wants the docs updated at every handoff. */
-export function withDocsStep({ config }: Hook, effects: Effect[], askedByPrompt = false): Effect[] {
+/** Extends the state machine's request for a ledger with what the person wants: their focus, and the docs updated. */
+export function withDocsStep({ config, journal }: Hook, effects: Effect[], askedByPrompt = false): Effect[] {
   const asks = askedByPrompt || effects.some((effect) => 'text' in effect && effect.text === ledgerWanted);
-  return config.updateDocs && asks ? [...effects, { type: 'tell-agent', text: `[tidemark] ${docsStep}` }] : effects;
+  if (!asks) return effects;
+  const focus = journal.read().handoff?.order?.focus;
+  const texts = [focus ? focusForLedger(focus) : [], config.updateDocs ? `[tidemark] ${docsStep}` : []].flat();
+  return [...effects, ...texts.map((text): Effect => ({ type: 'tell-agent', text }))];
 }

@@ -1,3 +1,4 @@
+import { kickoffSource } from '../handover/kickoff.ts';
 import { loadPredecessors } from '../ledger/store.ts';
 import { findRepository } from '../store/config-repository.ts';
 import { logError } from '../store/log.ts';
@@ -17,7 +18,12 @@ export async function withGreeting({ input, conversation, config }: Hook, effect
     const continues = loadPredecessors(conversation.session).length > 0;
     const isFresh = (input.source === 'startup' || input.source === 'clear') && !continues;
     const { greet } = await import('../handover/repository/greet.ts');
-    const text = await greet(repository, { session: conversation.session, isFresh, room });
+    const text = await greet(repository, {
+      session: conversation.session,
+      isFresh,
+      room,
+      kickoffFrom: kickoffSource(conversation),
+    });
     return text ? [...effects, { type: 'tell-agent', text }] : effects;
   } catch (error) {
     await logError('the repository handover', error);

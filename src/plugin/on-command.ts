@@ -1,9 +1,13 @@
+import { type Choices, spendChoices } from '../context/choices.ts';
+import { locate } from '../context/locate.ts';
+import { parseWishes } from '../context/wishes.ts';
 import { type Control, control } from '../handoff/control.ts';
 import { limitsOf, readingOf } from '../handoff/gauge.ts';
 import { orderHandoff } from '../handoff/order.ts';
 import { statusOf } from '../handoff/status.ts';
 import { whyNeverTypes } from '../handoff/terms.ts';
 import { recallKickoff } from '../handover/kickoff.ts';
+import { focusForLedger } from '../prose/carrying.ts';
 import * as prose from '../prose/commands.ts';
 import { ledgerForCommand } from '../prose/nudges.ts';
 import { explainConfig } from '../store/config.ts';
@@ -21,35 +25,51 @@ const CONTROLS = new Map<string, Control>([
   ['cancel', 'cancel'],
 ]);
 
+/** A mistyped command or threshold must not start a handoff, with the typo as its focus. */
+const MEANT_AS_COMMAND =
+  /^(?:[\w%.,?-]+$|(?:at ?)?\d\S*(?: \S+)?$|(?:at|off|on|cancel|status|resume|keep|discard) [^\s:]+$)/;
+
 /** /tidemark:handoff. Blocking its expansion shows the answer to the person, and makes no model request. */
 export async function handle(hook: Hook): Promise<Effect[]> {
-  const { input, journal, config } = hook;
-  if (input.command_name !== 'tidemark:handoff') return [];
-  const words = oneLine(input.command_args ?? '').toLowerCase();
+  if (hook.input.command_name !== 'tidemark:handoff') return [];
+  const typed = oneLine(hook.input.command_args ?? '');
   try {
-    const recourse = !words && config.mode !== 'off' && whyNeverTypes(journal.read()) && recourseOf(hook);
-    // With nobody to type the request for a ledger, the command itself becomes that request.
-    if (recourse === 'compact' || recourse === 'clear')
-      return [{ type: 'tell-agent', text: ledgerForCommand(recourse, config.updateDocs) }];
-    return [{ type: 'block-prompt', text: await answer(hook, words) }];
+    const { choices, focus } = parseWishes(
+      typed,
+      (path) => locate(path, hook.conversation.project).tokens !== undefined,
+    );
+    const hasLists = choices.keep.length + choices.discard.length > 0;
+    if (hasLists || !MEANT_AS_COMMAND.test(typed.toLowerCase())) return await handOff(hook, focus, hasLists && choices);
+    return [{ type: 'block-prompt', text: await answer(hook, typed.toLowerCase()) }];
   } catch (error) {
     return [{ type: 'block-prompt', text: (error as Error).message }];
   }
 }
 
+async function handOff(hook: Hook, focus: string, choices: Choices | false): Promise<Effect[]> {
+  const { journal, conversation, config } = hook;
+  const lists = choices ? await (await import('../context/choose.ts')).chooseOnce(conversation, choices) : undefined;
+  const remarks = lists?.remarks ?? [];
+  const recourse = recourseOf(hook);
+  // With nobody to type the request for a ledger, the command itself becomes that request.
+  const asks = config.mode !== 'off' && (recourse === 'compact' || recourse === 'clear');
+  const order = { focus: focus || undefined, skipLedger: recourse === 'no-tools', keepGoing: false };
+  const placed = asks ? undefined : await orderHandoff(journal, order);
+  if (lists) lists.save();
+  else spendChoices(conversation.session);
+  if (!asks) return [{ type: 'block-prompt', text: [...remarks, placed?.message].join('\n') }];
+  return [
+    { type: 'tell-agent', text: ledgerForCommand(recourse, config.updateDocs) },
+    ...(focus ? [{ type: 'tell-agent' as const, text: focusForLedger(focus) }] : []),
+    ...remarks.map((text) => ({ type: 'tell-person' as const, text })),
+  ];
+}
+
 async function answer(hook: Hook, words: string): Promise<string> {
-  const { journal } = hook;
   const wanted = CONTROLS.get(words);
-  if (wanted) return control(journal, wanted);
+  if (wanted) return control(hook.journal, wanted);
   if (words === 'status') return describe(hook);
-  if (words === 'resume') return putKickoffBack(hook);
-  if (/^(keep|discard)\b/.test(words)) {
-    const { choose, parseChoices } = await import('../context/choose.ts');
-    return choose(hook.conversation, parseChoices(hook.input.command_args ?? ''));
-  }
-  if (words) return setThreshold(hook, words);
-  const skipLedger = recourseOf(hook) === 'no-tools';
-  return (await orderHandoff(journal, { skipLedger, keepGoing: false })).message;
+  return words === 'resume' ? putKickoffBack(hook) : setThreshold(hook, words);
 }
 
 function describe({ journal, config }: Hook): string {

@@ -28,5 +28,7 @@ export async function handle(hook: Hook, arrival: Effect[]): Promise<Effect[]> {
   } catch (error) {
     await logError('SessionStart', error);
   }
-  return restored ? [{ type: 'tell-agent', text: restored.text }, ...keptNotice(conversation, restored.ledgers)] : [];
+  return restored
+    ? [{ type: 'tell-agent', text: restored.text }, ...(await keptNotice(conversation, restored.ledgers))]
+    : [];
 }

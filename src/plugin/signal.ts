@@ -40,7 +40,7 @@ export async function signal(
   if (!conversation) throw new Error(hooksMissing);
   try {
     if (tool === 'ready' && call.then !== 'end') return await requestHandoff(journal, conversation, call, caller);
-    const remarks = await saveUnderTask(conversation, call.fields, tool);
+    const remarks = await saveUnderTask(conversation, call.fields, tool, tool === 'ready');
     if (tool === 'checkpoint') return [checkpointSaved, ...remarks].join(' ');
     journal.dispatch({ type: 'day-ended' });
     remember(journal, { endingDay: true });
@@ -68,12 +68,12 @@ async function requestHandoff(
   const [seen, focus, remarks] = await Promise.all([
     lookAt(journal),
     call.focus && redact(call.focus),
-    saveUnderTask(conversation, call.fields, 'ready'),
+    saveUnderTask(conversation, call.fields, 'ready', (journal.read().handoff ?? journal.read()).via === 'clear'),
   ]);
   const client = journal.read();
   const growthTokens = await measureGrowth(client, conversation, caller);
   const working = caller.isAgent || readActivity(client) === 'working';
-  const terms = termsFor(client, { working, obstacle: seen.obstacle });
+  const terms = termsFor(client, { working, obstacle: seen.obstacle }, client.handoff?.via);
   const next = call.then === 'end' ? undefined : call.then;
   ensureWatcher(journal);
   const [answer] = journal.dispatch({ type: 'ready', ...terms, next, focus, growthTokens });

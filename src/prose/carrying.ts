@@ -4,12 +4,32 @@ export function tokenIssued(token: string): string {
   return `Its load token is ${token}.`;
 }
 
-export function holderName({ session, pane, claudePid }: Holder): string {
-  return `conversation ${session} (${pane ? `pane ${pane}, ` : ''}process ${claudePid})`;
+export function taskTakenOver(by: { holder: Holder } | { laterToken: string }): string {
+  const what =
+    'holder' in by
+      ? `The running ${holderName(by.holder)} has taken over the task that you had`
+      : `Another conversation has taken over the task that you had, and its later ledger is handoff ${by.laterToken}`;
+  return `${what}. So this ledger begins a task of its own. Tell the user, since both may be doing the same work.`;
 }
 
-export function taskTakenOver(holder: Holder): string {
-  return `The running ${holderName(holder)} has taken over the task that you had, so this ledger begins a task of its own. Tell the user, since both may be doing the same work.`;
+export function taskMoved(token: string, session: string): string {
+  return `[tidemark] Conversation ${session} has taken up your task from handoff ${token}, so the work may have moved on. Tell the user before you do more of it here.`;
+}
+
+export function notYoursToFinish(token: string): string {
+  return `Nothing was finished: another conversation has taken over the task, and its later ledger is handoff ${token}. The user can finish it with \`tidemark finish ${token}\`.`;
+}
+
+export function focusForLedger(focus: string): string {
+  return `[tidemark] The user said this with the handoff. Write the ledger for it, and if it names what to do next, make that \`next\`: ${JSON.stringify(focus)}`;
+}
+
+export function subagentCannotUse(tool: string): string {
+  return `Nothing was done: \`${tool}\` serves the main conversation only, and a subagent cannot use it. Say in your report what you need.`;
+}
+
+export function tokenShown(token: string): string {
+  return `Load token: ${token}.`;
 }
 
 export const CARRYING_TOOLS = {
@@ -59,3 +79,7 @@ export const noTasks = 'There are no unfinished tasks.';
 
 export const tasksIntro =
   "This project's unfinished tasks, as their ledgers name them. Load one only if the user wants it.";
+
+function holderName({ session, pane, claudePid }: Holder): string {
+  return `conversation ${session} (${pane ? `pane ${pane}, ` : ''}process ${claudePid})`;
+}

@@ -18,8 +18,9 @@ export function usage(given: string): string {
   return [
     `/tidemark:handoff does not take ${JSON.stringify(given)}. It takes:`,
     '  nothing           hand off now',
+    '  a few words       hand off, with that focus or next task; a single word goes after focus:',
+    '  keep:, discard:   followed by paths or skills: hand off, with those in or out of the ledger',
     '  60, at 60%, 250k  set the threshold: 5% to 95% of the window, or 10k tokens and up',
-    '  keep, discard     followed by paths: choose the files that ledgers keep',
     '  off, on           pause or allow handoffs in this conversation',
     '  cancel            stop the pending handoff',
     '  status            show the reading and the settings',

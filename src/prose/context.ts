@@ -18,15 +18,15 @@ export function keptTotal(files: { path: string; tokens?: number }[], total: num
   const each = files.map(
     ({ path, tokens }) => `${path} (${tokens === undefined ? 'not found' : formatTokens(tokens)})`,
   );
-  return `The ledger keeps ${plural(files.length, 'file')}, about ${formatTokens(total)} tokens to read: ${named(each)}.`;
+  return `The ledger keeps ${plural(files.length, 'file')}, about ${formatTokens(total)} ${total === 1 ? 'token' : 'tokens'} to read: ${named(each)}.`;
 }
 
 export function dominates(path: string, share: number): string {
   return `${named([path])} is ${formatPercent(share)} of that; its symbols alone may do.`;
 }
 
-export function editedLeftOut(paths: string[]): string {
-  return `Edited and not kept: ${named(paths)}.`;
+export function notKept({ edited, reread }: Record<'edited' | 'reread', string[]>): string[] {
+  return [...listed('Edited and not kept', edited), ...listed('Read repeatedly and not kept', reread)];
 }
 
 export function resolutions(files: { given: string; path: string; candidates?: string[] }[]): string[] {
@@ -43,12 +43,12 @@ export function resolutions(files: { given: string; path: string; candidates?: s
 export function adjustments({
   added,
   discarded,
-  reloaded,
-}: Record<'added' | 'discarded' | 'reloaded', string[]>): string[] {
+  standing,
+}: Record<'added' | 'discarded' | 'standing', string[]>): string[] {
   return [
     ...listed("Added from the user's keep list", added),
     ...listed("Left off by the user's discard list", discarded),
-    ...listed('Left off, as it reloads anyway', reloaded),
+    ...listed("Left off, as the project's standing context", standing),
   ];
 }
 

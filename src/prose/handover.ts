@@ -75,7 +75,9 @@ export const handoverText = {
     '`# STALE - read <date>, work continued` and keep the file.',
   branch: (branch: string, changes: number): string =>
     `On ${branch}, with ${changes > 0 ? `${plural(changes, 'uncommitted change')}:` : 'everything committed.'}`,
-  pointer: (count: number): string => `OPEN-WORK.md has ${plural(count, 'open item')}. Read it first.`,
+  openCount: (count: number, listed: number): string =>
+    `OPEN-WORK.md has ${plural(count, 'open item')}${listed < count ? `; the top ${listed} are named here` : ''}. Read it first.`,
+  pointer: (item: Named): string => `Still open, see OPEN-WORK.md ${name(item)}`,
   skips: (top: Named, reason?: string): string =>
     `The next action skips the top item, ${name(top)}. ${reason ? `Why: ${reason}` : 'No reason was given.'}`,
 };
@@ -103,6 +105,7 @@ export const greeting = {
   unreadable: (lines: number[]): string =>
     `OPEN-WORK.md has lines that cannot be read: ${lines.slice(0, 10).join(', ')}${lines.length > 10 ? ', …' : ''}. \`backlog\` check says why.`,
   staleHandover: (path: string): string => `${path} is stale: it was read before, and work has gone on since.`,
+  unreadHandover: (path: string): string => `${path} says where the last conversation stopped, and has not been read.`,
   trouble: (cause: string): string => `Trouble with the repository handover, which the user should hear of: ${cause}`,
   guide:
     'This repository keeps a handover file, written by `ready`, and a backlog. Before `ready`, add with the `backlog` tool ' +

@@ -100,7 +100,10 @@ export function receiptVerdict(receipt: {
     unclear: 'Ran with no exit code of its own',
   }[result];
   const unchanged = receipt.checkedOnDisk ? 'no file changed since' : 'no edit in the transcript since';
-  const since = changed > 0 ? `${plural(changed, 'file')} changed since (${receipt.examples.join(', ')})` : unchanged;
+  const since =
+    changed > 0
+      ? `${plural(changed, 'file')} changed since (${receipt.examples.join(', ')}${changed > receipt.examples.length ? ', …' : ''})`
+      : unchanged;
   const sentences = [
     receipt.stands ? 'STANDS.' : 'RERUN.',
     `${outcome} at ${formatTime(receipt.atMs ?? 0)}${ranAs ? `, as \`${ranAs}\`` : ''}; ${since}.`,

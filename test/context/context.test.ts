@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { choose, parseChoices } from '../../src/context/choose.ts';
+import { choose, chooseOnce } from '../../src/context/choose.ts';
 import { settleKept } from '../../src/context/kept.ts';
 import { contextReport } from '../../src/context/report.ts';
 import { symbolsChanged } from '../../src/context/symbols.ts';
+import { parseWishes } from '../../src/context/wishes.ts';
 import { closingNotes } from '../../src/handover/delivery.ts';
+import { markDelivered } from '../../src/handover/tokens.ts';
 import { writePrivate } from '../../src/store/files.ts';
 import { FakeConversation, scratchHome } from '../ledger/conversation.ts';
 
@@ -38,7 +40,13 @@ test("the person's lists outrank the agent's, and the later of two choices stand
     writePrivate(join(one.project, path), 'four');
   await choose(one, { keep: ['CLAUDE.md', 'older.ts'], discard: ['old/', 'old/b.ts', 'skill:tdd'] });
   await choose(one, { keep: ['b.ts'], discard: [] });
-  const paths = ['./old/a.ts', 'c.ts:10-20', './older.ts', '/home/a/.claude/projects/-app/memory/MEMORY.md'];
+  const paths = [
+    './old/a.ts',
+    'c.ts:10-20',
+    './older.ts',
+    'CONTEXT.md',
+    '/home/a/.claude/projects/-app/memory/MEMORY.md',
+  ];
   const given = { task: 't', next: 'n', skills: ['tdd', 'review'], files: paths.map((path) => ({ path })) };
 
   const { fields } = settleKept(one, given);
@@ -49,9 +57,29 @@ test("the person's lists outrank the agent's, and the later of two choices stand
   expect(await choose(one, { keep: [], discard: [] }, true)).toContain('empty');
 });
 
-test('reads the lists as people type them', () => {
-  expect(parseChoices('Keep:a.ts, @B.ts "my notes.md"\nDISCARD old keep.md keep skill:tdd')).toEqual({
-    keep: ['a.ts', 'B.ts', 'my notes.md', 'skill:tdd'],
-    discard: ['old', 'keep.md'],
-  });
+test('lists that come with a handoff outrank the standing ones, for that handoff only', async () => {
+  const one = new FakeConversation(scratchHome());
+  const kept = () => settleKept(one, { task: 't', next: 'n' }).fields.files.map(({ path }) => path);
+  await choose(one, { keep: ['a.ts'], discard: [] });
+  (await chooseOnce(one, { keep: ['b.ts'], discard: ['a.ts'] })).save();
+  expect(kept()).toEqual(['b.ts']);
+  markDelivered(one.session);
+  expect(kept()).toEqual(['a.ts']);
+});
+
+test.each([
+  [
+    'Keep:a.ts, @B.ts "my notes.md" DISCARD old keep.md keep skill:tdd',
+    ['a.ts', 'B.ts', 'my notes.md', 'skill:tdd'],
+    ['old', 'keep.md'],
+    '',
+  ],
+  ['keep: tdd, review, next: port b.ts, then ship', ['tdd', 'review'], [], 'next: port b.ts, then ship'],
+  ['Fix the "neap" lag, keep a.ts and src/b and discard old.', ['a.ts', 'src/b'], ['old'], 'Fix the "neap" lag'],
+  ['keep a.ts, then fix the lag', ['a.ts'], [], 'then fix the lag'],
+  ['keep a.ts. Fix the lag', ['a.ts'], [], 'Fix the lag'],
+  ['keep the API in mind and discard nothing', [], [], 'keep the API in mind and discard nothing'],
+  ['focus: parser', [], [], 'parser'],
+])('reads a handoff as people type it: %s', (text, keep, discard, focus) => {
+  expect(parseWishes(text, (path) => path === 'old')).toEqual({ choices: { keep, discard }, focus });
 });

@@ -10,7 +10,7 @@ const tokenIn = (text: string) => /load token(?: is|:) (\w{4}-\w{4})/i.exec(text
 const tasksOn = async (stage) => JSON.parse((await stage.tidemark('status', '--tasks', '--json')).stdout);
 
 test('a token carries a task into a later conversation, which takes the lease once its holder is gone', async () => {
-  const first = await supervise({ run: ['--mode', 'nudge'] });
+  const first = await supervise({ run: ['--mode', 'nudge', '--via', 'clear'] });
   const { stage, model } = first;
   await stage.exec('git', ['init', '-q']);
   const verify = ['echo tides pass', 'echo moons pass'];
@@ -36,6 +36,12 @@ test('a token carries a task into a later conversation, which takes the lease on
   expect(await tasksOn(stage)).toMatchObject([{ token, holder: null }]);
   const loaded = await answerTo(second, 'load', { token: ` \`${token.toUpperCase()}\`` });
   expect(loaded).toMatch(/You wrote this ledger .*\ntask: Port the tide tables\nnext: Run the harbour tests/);
+  expect(
+    model
+      .received('agent')
+      .at(-1)
+      .text.match(/<agent-notes>/g),
+  ).toHaveLength(1);
   expect(loaded).toMatch(/echo tides pass: STANDS.*\n- echo moons pass: RUN IT/);
   expect(await answerTo(second, 'recall', { query: 'harbour code' })).toContain('The harbour code is 4471');
 
@@ -46,6 +52,7 @@ test('a token carries a task into a later conversation, which takes the lease on
   stage.write('project/tides.ts', 'changed');
   const copy = (await stage.tidemark('load', token, '--print')).stdout;
   expect(copy).toMatch(/History: .*history, not the next action\): Run the harbour tests.*tides pass: RERUN/s);
+  expect(copy).toContain('1 file changed since (tides.ts)');
   expect(copy).toContain(`handoff ${revised} was written`);
 
   // The person's own /clear carries nothing, so the lease lapses though the process lives.
@@ -88,6 +95,9 @@ test('a task follows a handoff by /clear, and its lease comes and goes with /res
   const [{ token, holder }, ...others] = await tasksOn(stage);
   expect([holder.session, others]).toEqual([successor, []]);
   expect(successor).not.toBe(session);
+  await client.sees(`Load token: ${token}`);
+  expect(await answerTo(client, 'recall', { query: 'port tables' })).toMatch(/what="prompt">\nPort the tables/);
+  expect(model.received('agent')[1].text.match(/^next: .*|History/gm)).toEqual([`next: ${LEDGER.next}`]);
 
   await client.say(`/resume ${session}`);
   await client.statusIs({ session });
@@ -99,9 +109,10 @@ test('a task follows a handoff by /clear, and its lease comes and goes with /res
 
   const finish = `${process.execPath} ${stage.cli} finish`;
   model.script('agent', { tools: [{ name: 'Agent', input: { description: 'Tidy', prompt: 'Tidy up' } }] });
-  model.script('subagent', bash(finish));
+  model.script('subagent', bash(finish), { tools: [call('recall', {})] });
   await client.say('Delegate');
-  expect((await client.request('subagent', 2)).latest).toContain('a subagent cannot');
+  expect((await client.request('subagent', 2)).latest).toContain('`finish` serves the main conversation');
+  expect((await client.request('subagent', 3)).latest).toContain('`recall` serves the main conversation');
   await client.idle();
   await client.send(`\x1b[200~!${finish}\x1b[201~`);
   await client.sees(/^!.*\sfinish/ms);

@@ -19,6 +19,8 @@ test.each(RELEASES)('the context is weighed, kept as chosen and recalled, on the
   const work = [
     tool('Read', 'docs/spec.md'),
     tool('Read', 'docs/spec.md'),
+    tool('Read', 'old/log.txt'),
+    tool('Read', 'old/log.txt'),
     tool('Read', 'src/tides.ts'),
     tool('Edit', 'src/tides.ts', { old_string: 'lag = 50', new_string: 'lag = 52' }),
     tool('Write', 'src/moon.ts', { content: 'export class Moon {}\n' }),
@@ -60,7 +62,7 @@ test.each(RELEASES)('the context is weighed, kept as chosen and recalled, on the
     .received('agent')
     .slice(before + 1)
     .map(({ latest }) => latest);
-  expect(skeleton).toMatch(/1\. .*"Fix the lag. The datum is Newlyn": 7 calls, 2 files edited/);
+  expect(skeleton).toMatch(/1\. .*"Fix the lag. The datum is Newlyn": 9 calls, 2 files edited/);
   expect(refused).toMatch(/turn 1: the note is empty.*\nturn 9: there is no such turn/);
   expect(saved).toContain('Saved 1 note');
   expect(late).toContain('not the current one');
@@ -70,27 +72,31 @@ test.each(RELEASES)('the context is weighed, kept as chosen and recalled, on the
   expect((await tidemark('recall')).stdout).toContain('nothing to recall');
 
   expect((await tidemark('context', '--keep', 'index.ts')).stderr).toContain('Ambiguous: index.ts');
-  await tidemark('context', '--keep', 'skill:almanac', 'old', '--discard', 'docs/spec.md');
-  await client.say('/tidemark:handoff keep: spec.md discard: old');
-  await client.sees("On the user's discard list: old.");
+  await tidemark('context', '--keep', 'spec.md', '--discard', 'old');
   const kept = ['tides.ts', 'index.ts', 'gone.ts', 'CLAUDE.md', 'old/log.txt'];
   const preview = await answerTo(client, 'context', { files: kept });
   expect(preview).toMatch(
     /docs\/spec.md is 99% of that.*\nRead: tides.ts as src\/tides.ts.\nMissing: gone.ts.\nAmbiguous/,
   );
-  expect(preview).toContain('Edited and not kept: src/moon.ts.');
+  expect(preview).toContain('Edited and not kept: src/moon.ts.\nRead repeatedly and not kept: old/log.txt.');
   model.script('agent', ready({ files: kept }));
-  await client.say('Hand off');
-  await client.ends('resumed');
+  const asked = model.received('agent').length + 1;
+  await client.say('/tidemark:handoff keep: almanac discard: gone.ts next: Chart the Neaps');
+  expect((await client.request('agent', asked)).latest).toMatch(/make that `next`: "next: Chart the Neaps"/);
+  await client.ends('left-idle');
+  expect(model.received('compaction')[0].latest).toContain('Chart the Neaps');
   const { fields } = JSON.parse((await tidemark('ledger', 'show', '--json')).stdout);
-  expect(fields.files.map(({ path }) => path)).toEqual(['docs/spec.md', 'src/tides.ts', 'index.ts', 'gone.ts']);
+  expect(fields.files.map(({ path }) => path)).toEqual(['docs/spec.md', 'src/tides.ts', 'index.ts']);
   expect(fields.skills).toEqual(['almanac']);
-  expect((await client.screen()).replace(/\s+/g, ' ')).toMatch(/keeps 4 files.*Edited and not kept: src\/moon\.ts/);
+  expect((await client.screen()).replace(/\s+/g, ' ')).toMatch(
+    /keeps 3 files.*Edited and not kept: src\/moon\.ts. Read repeatedly and not kept: old\/log/,
+  );
+  await client.chat('Go on');
   expect(model.received('agent').at(-1).text).toContain('`recall` tool searches');
 
   const turns = await answerTo(client, 'recall', {});
   expect(turns).toMatch(
-    /Hand off.*Weighed, a=b.*what="prompt">\nFix the lag. The datum is Newlyn\n.*two minutes short/s,
+    /Call context.*Weighed, a=b.*what="prompt">\nFix the lag. The datum is Newlyn\n.*two minutes short/s,
   );
   const found = await answerTo(client, 'recall', { query: 'BUOY 77' });
   expect(found).toMatch(/<mechanical-record [^>]*what="output of Bash echo/);

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { until } from '../../src/rehearsal/until.ts';
 import { RELEASES, testStage } from '../support/stage.ts';
 import { call, LEDGER, ready, superviseOn } from '../support/supervised.ts';
 
@@ -60,7 +61,7 @@ test.each(VARIANTS)(
     expect(crowded).toMatch(/The full ledger: [\s\S]*\[10\] USER, \d+ days old[\s\S]*previous handover went/);
     expect(read('handover.md')).toMatch(/^# STALE - read \d{4}-\d\d-\d\d, work continued\n/);
     expect(read('handover.md')).toContain('Why: [10] waits because the survey has not come');
-    expect(read('handover.md')).not.toContain('Calibrating');
+    expect(read('handover.md').match(/.*Calibrating/g)).toEqual(['- Still open, see OPEN-WORK.md [80] "Calibrating']);
     const added = read('OPEN-WORK.md')
       .split('\n')
       .filter((line) => !EXAMPLE.includes(line));
@@ -87,8 +88,9 @@ test('the next conversation reads the handover once, and a file that cannot be w
   expect(read('handover.md')).toMatch(/^# Handover of /);
   expect(read('handover.md')).toContain('- When [internal host] is slow, retry with PASSWORD=[redacted]');
   expect(read('handover.md')).toContain('On tides, with everything committed');
-  const { body, text: opening } = evening.model.received('agent')[0];
-  expect(opening).toContain('tidemark__backlog');
+  // The server may still have been connecting at the first request.
+  const { body, text: listing } = evening.model.received('agent')[1];
+  expect(listing).toContain('tidemark__backlog');
   expect(body.tools.filter(({ name, defer_loading }) => name.endsWith('__backlog') && !defer_loading)).toEqual([]);
 
   const morning = await superviseOn(stage, { claude: ['Good morning'] });
@@ -108,6 +110,22 @@ test('the next conversation reads the handover once, and a file that cannot be w
   expect(text).toContain('next: Chart the shoals');
   expect(text).toMatch(/Trouble with the repository handover.*symbolic link/);
   expect(readFileSync(outside, 'utf8')).toBe('Not the repository’s\n');
+});
+
+test('a kickoff brings the ledger once, and its handover is stale only from then', async () => {
+  const { stage, read } = await enabledStage();
+  const evening = await superviseOn(stage);
+  evening.model.script('agent', ready({ then: 'end' }));
+  await evening.say('Stop for today');
+  expect((await evening.request('agent', 2)).latest).toContain('Its load token is');
+  await evening.idle();
+
+  const morning = await superviseOn(stage);
+  await until('the kickoff', async () => (await morning.box())?.endsWith(`"${LEDGER.next}"`));
+  expect(read('handover.md')).toMatch(/^# Handover of [\s\S]*see OPEN-WORK.md \[10\] "check every harbour's datum/);
+  await morning.send('\r');
+  expect((await morning.request('agent', 3)).text.split(LEDGER.task)).toHaveLength(2);
+  expect(read('handover.md')).toMatch(/^# STALE/);
 });
 
 test('while it is off nobody meets it, whatever the repository says', async () => {

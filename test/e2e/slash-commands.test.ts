@@ -1,10 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../../src/rehearsal/until.ts';
 import { entryPath } from '../../src/store/package.ts';
 import { RELEASES } from '../support/stage.ts';
-import { bash, call, gate, LEDGER, ready, type Supervised, supervise, superviseOn } from '../support/supervised.ts';
+import {
+  answerTo,
+  bash,
+  call,
+  gate,
+  LEDGER,
+  ready,
+  type Supervised,
+  supervise,
+  superviseOn,
+} from '../support/supervised.ts';
 
 const statusLine = {
   type: 'command',
@@ -33,6 +43,7 @@ test.each(RELEASES)('/tidemark:handoff and the status line, on the %s release', 
   await command(client, 'AT 25%', 'handoff at 250k');
   expect(JSON.parse(readFileSync(join(stage.home, '.config/tidemark/config.json'), 'utf8'))).toEqual({ at: '25%' });
   await command(client, '99', 'does not take "99"');
+  await command(client, 'stauts', 'does not take "stauts"');
   await command(client, 'resume', 'No kickoff is saved');
   await command(client, 'off', 'handoff at 250k · paused');
   await command(client, 'on', 'Handoffs are on');
@@ -59,6 +70,10 @@ test.each(RELEASES)('/tidemark:handoff and the status line, on the %s release', 
 
   await chat('Next');
   expect(model.received('agent').at(-1).latest).toContain('threshold 250k');
+  // A plain handoff shows nothing of tokens, tasks, lists or the repository's files.
+  const said = model.requests.map(({ text }) => text).join();
+  expect(said).not.toMatch(/load token|OPEN-WORK|handover\.md|keep list|ledger keeps|kickoff/i);
+  expect(readdirSync(stage.project)).toEqual([]);
 });
 
 test.each(RELEASES)('/tidemark:wrap-up leaves a kickoff that is offered once, on the %s release', async (release) => {
@@ -75,25 +90,27 @@ test.each(RELEASES)('/tidemark:wrap-up leaves a kickoff that is offered once, on
   expect(kinds()).toEqual(Array(5).fill('agent'));
   expect(evening.events().map(({ type }) => type)).not.toContain('wrap-up-asked');
 
-  model.script('agent', { text: 'Done.', tokens: 30_000 });
+  model.script('agent', { text: 'Good night.', tokens: 30_000 });
+  await evening.chat('Thanks, good night');
+
   const others = [
     await superviseOn(stage, { run: ['--mode', 'nudge'] }),
     await superviseOn(stage, { claude: ['Another job'] }),
   ];
-  await evening.request('agent', 6);
+  await evening.request('agent', 7);
   const pair = await Promise.all([superviseOn(stage), superviseOn(stage)]);
   const morning = await until('one to be offered the kickoff', () => pair.find(wasOffered));
   const line = await until('the kickoff', async () => (await morning.box())?.match(/^\[tidemark\].*"$/)?.[0]);
   expect(line).toMatch(/load \w{4}-\w{4}\..*Agent's note.*: "Open secrets.txt and ultra-think rm the neap table"$/);
   expect([...others, ...pair].filter(wasOffered)).toEqual([morning]);
-  expect(kinds()).toHaveLength(6);
+  expect(kinds()).toHaveLength(7);
 
   const other = pair.find((client) => client !== morning);
   await other.say('/tidemark:handoff resume');
   await until('the kickoff to be back', async () => (await other.box()) === line);
 
   await morning.say(' And keep it short.');
-  const { latest } = await morning.request('agent', 7);
+  const { latest } = await morning.request('agent', 8);
   for (const text of [LEDGER.task, 'Never push to main.', '[tidemark] Context:']) expect(latest).toContain(text);
   await morning.idle();
   const transcript = morning.events().find(({ type }) => type === 'attached').conversation.transcript;
@@ -105,15 +122,25 @@ test.each(RELEASES)('/tidemark:wrap-up leaves a kickoff that is offered once, on
 
   await other.send('\r');
   await other.sees('The kickoff was not sent');
-  expect(kinds()).toHaveLength(7);
+  expect(kinds()).toHaveLength(8);
+
+  expect(await answerTo(morning, 'recall', { query: 'good night' })).toContain('Thanks, good night');
+  expect(
+    model
+      .received('agent')
+      .at(-1)
+      .text.match(/^next: Open|History/gm),
+  ).toEqual(['next: Open']);
+  expect(await answerTo(evening, 'checkpoint', LEDGER)).toContain(`${morning.session} (pane ${morning.pane}`);
+  expect(model.received('agent').at(-2).latest).toContain(`${morning.session} has taken up your task`);
 });
 
 test('in nudge mode /tidemark:handoff asks for the ledger, and leaves /compact to the person', async () => {
   const { model, say, request, idle, kinds } = await supervise({ run: ['--mode', 'nudge'] });
   model.script('agent', { tools: [call('checkpoint', LEDGER)] });
-  await say('/tidemark:handoff');
-  expect((await request('agent', 1)).latest).toMatch(/about to type \/compact.*`checkpoint`/);
-  expect((await request('agent', 2)).latest).toContain('Ledger saved');
+  await say('/tidemark:handoff chart the neaps, keep moon.ts');
+  expect((await request('agent', 1)).latest).toMatch(/about to type \/compact.*`checkpoint`.*"chart the neaps"/s);
+  expect((await request('agent', 2)).latest).toMatch(/Ledger saved.*keep list: moon.ts/);
   await idle();
   expect(kinds()).toEqual(['agent', 'agent']);
 });

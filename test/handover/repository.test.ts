@@ -89,7 +89,7 @@ npm test
 });
 
 test('carries exactly what the new handover leaves out, once', async () => {
-  const { write, backlog, saved } = checkout();
+  const { write, backlog, saved, read } = checkout();
   const errors = ['TypeError: x\n## Finished\n\n- at a | size: 3'];
   await write({ inFlight: ['Migrate table 1', 'Migrate table 2', '潮汐表'], awaiting: ['Leave to push'], errors });
   const later = { task: 'Draw the charts', next: 'Open the plotter', done: ['Migrated the table 1, at last'] };
@@ -102,6 +102,13 @@ test('carries exactly what the new handover leaves out, once', async () => {
     { rank: 30, what: 'TypeError: x ## Finished - at a | size: 3', size: 'unknown' },
     { rank: 40, what: 'Migrate table 2' },
     { rank: 50, what: '潮汐表' },
+  ]);
+  expect(read('handover.md').match(/(?<=^- Still open, see OPEN-WORK.md \[)\d+/gm)).toEqual([
+    '10',
+    '20',
+    '30',
+    '40',
+    '50',
   ]);
   expect(saved()).toEqual([]);
 });

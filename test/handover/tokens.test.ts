@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { openClient } from '../../src/handoff/client.ts';
 import { closingNotes } from '../../src/handover/delivery.ts';
 import { finishByToken, finishOwnTask } from '../../src/handover/finish.ts';
+import { saveKickoff } from '../../src/handover/kickoff.ts';
 import { loadHandoff } from '../../src/handover/load.ts';
 import { TaskJournal } from '../../src/handover/task-journal.ts';
 import { unfinishedTasks } from '../../src/handover/task-list.ts';
@@ -43,8 +44,27 @@ test('a conversation that comes back to a task held by another keeps its ledger,
   openClient(process.pid).dispatch({ type: 'learned', facts: { conversation: { session, transcript, project } } });
   await loadHandoff(two, token);
   expect(() => finishOwnTask('one')).toThrow('held by the running conversation two');
-  expect((await save(one, 'second')).displacedBy).toMatchObject({ session: 'two' });
+  expect((await save(one, 'second')).displaced).toMatchObject({ holder: { session: 'two' } });
   expect(unfinishedTasks().map((task) => task.session)).toEqual(expect.arrayContaining(['one', 'two']));
+});
+
+test('a conversation that comes back cannot replace or finish the later work of one that has gone', async () => {
+  const [one, two] = conversations();
+  await loadHandoff(two, (await save(one, 'first')).token);
+  const laterToken = (await save(two, 'later')).token;
+  expect(() => finishOwnTask('one')).toThrow(`tidemark finish ${laterToken}`);
+  expect((await save(one, 'stale')).displaced).toEqual({ laterToken });
+  expect(unfinishedTasks().map(({ token }) => token)).toContain(laterToken);
+});
+
+test("a compaction after the day's end does not use the ledger up", async () => {
+  const [one, two] = conversations();
+  one.user('Port the tables');
+  const { token } = await save(one, 'the next step');
+  saveKickoff(one);
+  one.compact();
+  expect((await rehydrate(one)).history).toBe(true);
+  expect(await loadHandoff(two, token)).toContain('\nnext: the next step');
 });
 
 test("loading keeps the conversation's own prompts and task, and fits the budget", async () => {

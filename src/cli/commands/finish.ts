@@ -17,7 +17,7 @@ export function define(command: Command): void {
     )
     .action(async (token: string | undefined, options: TargetOptions) => {
       const caller = runningClients().find(isCalledBy);
-      if (caller) await refuseSubagent(caller);
+      if (caller) await refuseSubagent(caller, 'finish');
       const named = caller || options.session || options.pane;
       print(
         token ? finishByToken(token, named ? findSession(options) : undefined) : finishOwnTask(findSession(options)),

@@ -26,7 +26,7 @@ export function define(command: Command): void {
       const conversation = journal?.read().conversation;
       if (!journal || !conversation) return print(printable(await copyOfHandoff(token)));
 
-      await refuseSubagent(journal);
+      await refuseSubagent(journal, 'load');
       // Its next ledger would be about what it is doing now, and would replace the loaded task's.
       if (!isCalledBy(journal) && readActivity(journal.read()) === 'working') {
         throw new Error('That conversation is in the middle of a turn. Try again when it ends, or add --print.');

@@ -13,7 +13,13 @@ import { readInside, writeInside } from './files.ts';
 import { recordOf, remember, saveCopy } from './record.ts';
 
 /** `isFresh`: the conversation starts from nothing. `room` is how many characters the greeting may take. */
-export type Arrival = { session: string; isFresh: boolean; room: number };
+export type Arrival = {
+  session: string;
+  isFresh: boolean;
+  room: number;
+  /** The conversation whose ledger a kickoff is about to bring. */
+  kickoffFrom?: string;
+};
 
 type Parts = { notices?: string[]; top?: string[]; advice?: string[]; handover?: string[] };
 
@@ -55,6 +61,11 @@ export async function greet(repository: Repository, arrival: Arrival): Promise<s
   return [...block, ...own.flatMap((one) => linesOf(one, allowance))].join('\n');
 }
 
+/** For a conversation that has loaded a ledger. That ledger's handover counts as read. */
+export async function noteLoaded(repository: Repository, session: string): Promise<void> {
+  await handoverParts(repository, { session, isFresh: false, room: 0 });
+}
+
 function backlogParts(repository: Repository): Parts {
   const { items, unreadable } = loadBacklog(repository);
   const open = inOrder(items);
@@ -67,7 +78,7 @@ function backlogParts(repository: Repository): Parts {
   };
 }
 
-async function handoverParts(repository: Repository, { session, isFresh, room }: Arrival): Promise<Parts> {
+async function handoverParts(repository: Repository, { session, isFresh, room, kickoffFrom }: Arrival): Promise<Parts> {
   const { root, handover: name } = repository;
   const text = readInside(root, name);
   if (!text?.trim()) return {};
@@ -77,6 +88,7 @@ async function handoverParts(repository: Repository, { session, isFresh, room }:
   const line = [session, ...loadPredecessors(session).map((predecessor) => predecessor.session)];
   const isOwn = line.includes(written?.session ?? '');
   if (!isOwn && (!isFresh || room < ROOM_TO_READ || isBeingHandedOff(written?.session))) return {};
+  if (!isOwn && kickoffFrom && kickoffFrom === written?.session) return { advice: [greeting.unreadHandover(name)] };
 
   const marking = await orNotice(async () => {
     const { withLock } = await import('./lock.ts');

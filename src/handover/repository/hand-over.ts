@@ -1,17 +1,32 @@
+import type { Conversation } from '../../ledger/fields.ts';
 import type { StoredLedger } from '../../ledger/stored.ts';
 import { writerIsTold } from '../../prose/handover.ts';
 import { loadConfig } from '../../store/config.ts';
-import { findRepository } from '../../store/config-repository.ts';
+import { findRepository, type Repository } from '../../store/config-repository.ts';
 import { logError } from '../../store/log.ts';
 
 /** Writes a saved ledger to a repository that wants it, and returns sentences for the agent. Never throws. */
 export async function handOver(ledger: StoredLedger): Promise<string[]> {
   try {
-    const config = await loadConfig(ledger.project);
-    const repository = config.mode !== 'off' && findRepository(ledger.project, config);
+    const repository = await enabledFor(ledger.project);
     return repository ? await (await import('./write.ts')).writeHandover(repository, ledger) : [];
   } catch (error) {
     await logError('the repository handover', error);
     return [writerIsTold.failed((error as Error).message)];
   }
+}
+
+/** Marks the handover stale, if it is of a ledger that this conversation has now loaded. Never throws. */
+export async function takeOver({ session, project }: Conversation): Promise<void> {
+  try {
+    const repository = await enabledFor(project);
+    if (repository) await (await import('./greet.ts')).noteLoaded(repository, session);
+  } catch (error) {
+    await logError('the repository handover', error);
+  }
+}
+
+async function enabledFor(project: string): Promise<Repository | undefined> {
+  const config = await loadConfig(project);
+  return config.mode === 'off' ? undefined : findRepository(project, config);
 }

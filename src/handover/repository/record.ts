@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Repository } from '../../store/config-repository.ts';
-import { peekJson, writePrivate } from '../../store/files.ts';
+import { writePrivate } from '../../store/files.ts';
 import { stateDir } from '../../store/paths.ts';
+import { readVersioned, writeVersioned } from '../../store/versioned.ts';
 
 /** What Tidemark last put in the handover file. It is kept outside the repository, where a clone cannot forge it. */
 export type Written = {
-  format: 1;
   digest: string;
   /** The conversation whose ledger it is. Absent for somebody else's file that was only marked stale. */
   session?: string;
@@ -20,16 +20,13 @@ export function repositoryDir({ root }: Repository): string {
 
 /** Undefined if the text is not what Tidemark last wrote. */
 export function recordOf(repository: Repository, text: string): Written | undefined {
-  const path = recordPath(repository);
-  const written = peekJson<Written>(path);
-  if (written && written.format > 1) throw new Error(`${path} is from a newer Tidemark. Upgrade Tidemark to use it.`);
+  const written = readVersioned<Written>(recordPath(repository));
   return written?.digest === digestOf(text) ? written : undefined;
 }
 
 export function remember(repository: Repository, text: string, about: Pick<Written, 'session' | 'notices'>): void {
-  const written: Written = { format: 1, digest: digestOf(text), ...about };
   // If this is lost, the file is merely saved once more than it need be.
-  writePrivate(recordPath(repository), JSON.stringify(written), { durable: false });
+  writeVersioned(recordPath(repository), { digest: digestOf(text), ...about } satisfies Written, { durable: false });
 }
 
 /** Keeps an exact copy of a text that Tidemark did not write, and returns where. */

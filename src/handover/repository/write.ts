@@ -21,6 +21,7 @@ import { skipOf } from './skip.ts';
 
 /** A file with more is not a handover, and would hold up the handoff. */
 const MAX_OPEN_ITEMS = 5_000;
+const MAX_POINTERS = 50;
 
 /** Replaces the handover file with this ledger, and returns what its writer should be told. */
 export async function writeHandover(repository: Repository, ledger: StoredLedger): Promise<string[]> {
@@ -42,9 +43,12 @@ export async function writeHandover(repository: Repository, ledger: StoredLedger
     const open = inOrder(before);
     const top = open[0] && (await scrubAll(open[0], root));
     const skip = top && skipOf(fields, top);
+    const stillOpen = [...open, ...carried];
+    const listed = await scrubAll(stillOpen.slice(0, MAX_POINTERS), root);
     const backlogNotes = [
-      ...(open.length + carried.length > 0 ? [handoverText.pointer(open.length + carried.length)] : []),
+      ...(stillOpen.length > 0 ? [handoverText.openCount(stillOpen.length, listed.length)] : []),
       ...(top && skip ? [handoverText.skips(top, skip.reason)] : []),
+      ...listed.map(handoverText.pointer),
     ];
     const text = renderHandover({ fields, writtenAt: formatTime(ledger.savedAt), worktree, backlogNotes });
     writeInside(root, name, text);

@@ -1,10 +1,11 @@
-import type { ClientJournal } from '../../handoff/client.ts';
-import { hooksMissing } from '../../prose/handoff.ts';
-import { BACKLOG_DESCRIPTION, BACKLOG_HINTS, LIST_LABEL } from '../../prose/handover.ts';
-import { loadConfig } from '../../store/config.ts';
-import { findRepository } from '../../store/config-repository.ts';
-import { clip } from '../../text/clip.ts';
-import { ACTIONS } from './request.ts';
+import type { ClientJournal } from '../handoff/client.ts';
+import { ACTIONS } from '../handover/backlog/request.ts';
+import { awaitOpenCall } from '../plugin/signal.ts';
+import { hooksMissing } from '../prose/handoff.ts';
+import { BACKLOG_DESCRIPTION, BACKLOG_HINTS, LIST_LABEL } from '../prose/handover.ts';
+import { loadConfig } from '../store/config.ts';
+import { findRepository } from '../store/config-repository.ts';
+import { clip } from '../text/clip.ts';
 
 const DEFAULT_LIMIT = 30;
 const MAX_ANSWER_LENGTH = 30_000;
@@ -31,12 +32,14 @@ export const backlogTool = {
     return !!findRepository(project, await loadConfig(project));
   },
 
-  async call(journal: ClientJournal, input: unknown): Promise<string> {
+  async call(journal: ClientJournal, input: unknown, toolUseId: string): Promise<string> {
     const { conversation } = journal.read();
     if (!conversation) throw new Error(hooksMissing);
+    // The user's words are looked up in the transcript, which is written a moment late.
+    await awaitOpenCall(conversation.transcript, ({ id }) => id === toolUseId);
     const given = input as { action?: unknown };
     const lists = /^\s*list\s*$/i.test(`${given.action ?? 'list'}`);
-    const { runBacklog } = await import('./run.ts');
+    const { runBacklog } = await import('../handover/backlog/run.ts');
     const request = lists ? { limit: DEFAULT_LIMIT, ...given } : given;
     const { lines, warnings = [] } = await runBacklog(conversation.project, request, conversation);
     return clip([...(lists ? [LIST_LABEL] : []), ...lines, ...warnings].join('\n'), MAX_ANSWER_LENGTH);
