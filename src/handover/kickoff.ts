@@ -45,7 +45,8 @@ export function claimKickoff(conversation: Conversation): string | undefined {
 /** The conversation whose ledger waits in this one's input box. */
 export function kickoffSource(conversation: Conversation): string | undefined {
   const kickoff = readVersioned<Kickoff>(pathOf(conversation, 'offered'));
-  return kickoff?.offeredTo === conversation.session ? findHandoff(kickoff.token).ledger.session : undefined;
+  if (kickoff?.offeredTo !== conversation.session || !handoffExists(kickoff.token)) return undefined;
+  return findHandoff(kickoff.token).ledger.session;
 }
 
 /** The same line, even if it was offered before. */

@@ -34,20 +34,23 @@ export async function pruneIfDue(): Promise<void> {
   }
 }
 
-/** Names of entries: what running conversations draw on, and each unfinished task with its last ledger. */
+/** Names of entries: what running conversations and unfinished tasks draw on, back along their lines of work. */
 async function stillNeeded(): Promise<Set<string>> {
   const names = new Set<string>();
+  const keep = (session: string, task = '', token = ''): void => {
+    const earlier = loadPredecessors(session).map((predecessor) => predecessor.session);
+    for (const name of [session, task, `${token}.json`, ...earlier]) names.add(name);
+  };
   for (const client of runningClients()) {
     const session = client.read().conversation?.session;
     if (!session) continue;
-    const { task = '', token } = membershipOf(session) ?? {};
-    const earlier = loadPredecessors(session).map((predecessor) => predecessor.session);
-    for (const name of [session, task, `${token}.json`, ...earlier]) names.add(name);
+    const { task, token } = membershipOf(session) ?? {};
+    keep(session, task, token);
   }
   for (const id of listDir(tasksDir())) {
     await nextTick();
     const { finished, session, token } = new TaskJournal(id).read();
-    if (!finished) for (const name of [id, session, `${token}.json`]) names.add(name);
+    if (session && !finished) keep(session, id, token);
   }
   return names;
 }

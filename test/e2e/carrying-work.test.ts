@@ -146,6 +146,11 @@ test('a watcher prunes what is old and finished, and follows no link', async () 
   ];
   const kept = [
     ...task('open'),
+    old(
+      `${state}/conversations/open/lineage.json`,
+      JSON.stringify({ format: 1, predecessors: [{ session: 'former' }] }),
+    ),
+    old(`${state}/conversations/former/notes.json`),
     old(`${state}/flight.jsonl`),
     stage.write(`${state}/conversations/new/a`, ''),
     outside,
