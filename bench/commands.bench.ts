@@ -1,5 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { entryPath } from '../src/store/package.ts';
@@ -21,17 +20,15 @@ test('hooks and quick commands, against a live conversation', async () => {
   await draft('x');
   const { transcript } = events('attached')[0].conversation;
   const input = { session_id: session, transcript_path: transcript, cwd: stage.project };
-  const hook = (hook_event_name: string, fields = {}) => ({
-    args: [entryPath('hooks')],
+  const hook = (hook_event_name: string, fields = {}, variant = hook_event_name) => ({
+    args: [entryPath('hooks'), variant],
     input: { ...input, hook_event_name, ...fields },
   });
-  const prompt = (round: number) =>
-    `${JSON.stringify({ type: 'user', uuid: `u${round}`, timestamp: new Date(), message: { role: 'user', content: `Prompt ${round}` } })}\n`;
   const cases = {
     'node -e 0': { args: ['-e', '0'] },
     'Stop hook': hook('Stop'),
-    'PreCompact hook, with a new prompt': hook('PreCompact', { trigger: 'auto' }),
-    'SessionStart hook, restoring': hook('SessionStart', { source: 'compact' }),
+    'PreCompact hook': hook('PreCompact', { trigger: 'auto' }),
+    'SessionStart hook, restoring': hook('SessionStart', { source: 'compact' }, 'Rehydrate'),
     'SessionStart hook, starting': hook('SessionStart', { source: 'startup' }),
     statusline: { args: [stage.cli, 'statusline'], input },
     status: { args: [stage.cli, 'status'] },
@@ -41,7 +38,6 @@ test('hooks and quick commands, against a live conversation', async () => {
   const samples = Object.fromEntries(Object.keys(cases).map((name) => [name, []]));
   const env = { ...stage.env, TIDEMARK_RUN: '1', CLAUDE_PID: `${claudePid}` };
   for (let round = 0; round < ROUNDS; round++) {
-    appendFileSync(transcript, prompt(round));
     for (const [name, { args, input }] of Object.entries(cases)) {
       await delay(20);
       const startMs = performance.now();

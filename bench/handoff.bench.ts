@@ -77,7 +77,7 @@ test.each([
     console.log(
       supervised
         .events()
-        .slice(-16)
+        .slice(-14)
         .map(({ type, atMs }, index, all) => `${type} +${atMs - all[Math.max(0, index - 1)].atMs}`)
         .join('\n'),
     );

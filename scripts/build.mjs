@@ -1,118 +1,77 @@
-// Node 20 starts CommonJS faster than ESM, and esbuild splits only ESM. So: split as ESM, then convert each piece.
-// A dynamic import in the source stays lazy, which keeps heavy libraries off the hooks' start-up.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
-import { build, transform } from 'esbuild';
+// Start-up time is most of what a hook or a quick command costs, and on Node 20 it goes by the number and size of
+// the files loaded. So each entry and each command is one CommonJS file, and each library is another. A dynamic
+// import in the source stays lazy, and so does every library behind it.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { build } from 'esbuild';
+
+const ENTRIES = ['cli', 'hooks', 'mcp', 'watcher'];
+/** What these import dynamically is a command, and gets a file of its own. */
+const COMMAND_TABLES = /src\/cli\/(main|commands)\.ts$/;
+/** Always needed by its one user, and much smaller with the unused parts shaken out. */
+const INLINED = /^@modelcontextprotocol\//;
 
 process.chdir(join(import.meta.dirname, '..'));
 
-/**
- * Claude Code waits for these entries many times a turn, and each file costs half a millisecond to load. So each is
- * built again as one file, which takes in the lazy modules named here and leaves the rest in their chunks.
- */
-const HOT_ENTRIES = {
-  'src/hooks/main.ts': [
-    'src/plugin/on-stop.ts',
-    'src/plugin/nudges.ts',
-    'src/plugin/on-session-start.ts',
-    'src/plugin/on-compact.ts',
-  ],
-  'src/cli/main.ts': ['src/cli/status-line.ts'],
-};
+const chunks = new Map();
+const inputs = new Set();
+const files = { 'dist/package.json': '{ "type": "commonjs" }\n' };
 
-/** It loads node:crypto, which takes a fifth as long as Node's own start, and most runs write nothing. */
-const lateAtomicWrites = {
-  name: 'late-atomic-writes',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^write-file-atomic$/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'late' } : undefined,
-    );
-    onLoad({ filter: /./, namespace: 'late' }, () => ({
-      contents: "export default { sync: (...args) => require('write-file-atomic').sync(...args) };",
-      resolveDir: '.',
-    }));
-  },
-};
-
-const options = {
-  outbase: 'src',
-  outdir: 'dist',
-  bundle: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  mainFields: ['module', 'main'],
-  plugins: [lateAtomicWrites],
-  write: false,
-};
-
-const { outputFiles, metafile } = await build({
-  ...options,
-  entryPoints: readdirSync('src')
-    .map((folder) => `src/${folder}/main.ts`)
-    .filter(existsSync),
-  chunkNames: 'chunks/[name]-[hash]',
-  splitting: true,
-  metafile: true,
-});
-
-for (const [entry, inlined] of Object.entries(HOT_ENTRIES)) {
-  const whole = await build({ ...options, entryPoints: [entry], plugins: [...options.plugins, useChunks(inlined)] });
-  // Written last, it replaces the split one.
-  outputFiles.push(...whole.outputFiles);
+for (const entry of ENTRIES) {
+  const name = await emitChunk(`./src/${entry}/main.ts`, entry);
+  const contents = `import { runChunk } from './src/store/chunks.ts'; runChunk('${name}', __dirname + '/../chunks', module.require.bind(module));`;
+  files[`dist/${entry}/main.js`] = `#!/usr/bin/env node\n${await bundle({ stdin: { contents, resolveDir: '.' } })}`;
 }
+files['dist/LICENSES.txt'] = bundledLicences();
 
 rmSync('dist', { recursive: true, force: true });
-for (const { path, text } of outputFiles) {
-  const { code } = await transform(text, {
+for (const [path, text] of Object.entries(files)) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+}
+
+async function bundle(options) {
+  const { outputFiles, metafile } = await build({
+    bundle: true,
     format: 'cjs',
-    supported: { 'dynamic-import': false },
+    platform: 'node',
+    target: 'node20.19',
+    mainFields: ['module', 'main'],
+    // V8 looks up a literal's Unicode properties while it parses the file, even if the code never runs.
+    supported: { 'dynamic-import': false, 'regexp-unicode-property-escapes': false },
     define: { 'import.meta.dirname': '__dirname' },
     minifyWhitespace: true,
     minifySyntax: true,
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+    plugins: [{ name: 'chunks', setup: (plugin) => plugin.onResolve({ filter: /./ }, splitOff) }],
+    ...options,
   });
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
-}
-precompile('dist/hooks');
-writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-writeFileSync('dist/LICENSES.txt', bundledLicences());
-
-/** Compiling is a third of what a hook adds to Node's start. Any other Node finds no bytecode, and compiles as usual. */
-function precompile(folder) {
-  const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(join(folder, 'main.js'), 'utf8')}\n})`;
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source);
-  setFlagsFromString('--lazy');
-  writeFileSync(join(folder, 'hook.js'), source);
-  writeFileSync(join(folder, [process.version, process.platform, process.arch].join('-')), script.createCachedData());
-  const loader = `const { existsSync, readFileSync } = require('node:fs');
-const { Script } = require('node:vm');
-const filename = __dirname + '/hook.js';
-const bytecode = __dirname + '/' + [process.version, process.platform, process.arch].join('-');
-const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(exports, require, module, filename, __dirname);
-`;
-  writeFileSync(join(folder, 'main.js'), loader);
+  for (const input of Object.keys(metafile.inputs)) inputs.add(input);
+  return outputFiles[0].text;
 }
 
-function useChunks(inlined) {
-  const chunks = new Map(Object.entries(metafile.outputs).map(([path, { entryPoint }]) => [entryPoint, path]));
-  const toChunk = ({ path, kind, importer }) => {
-    if (kind !== 'dynamic-import') return undefined;
-    const source = metafile.inputs[relative('.', importer)].imports.find(({ original }) => original === path)?.path;
-    if (!chunks.has(source) || inlined.includes(source)) return undefined;
-    return { path: join('..', relative('dist', chunks.get(source))), external: true };
-  };
-  return { name: 'use-chunks', setup: ({ onResolve }) => onResolve({ filter: /./ }, toChunk) };
+async function splitOff({ path, importer, kind, resolveDir }) {
+  if (!importer.startsWith(join(process.cwd(), 'src'))) return undefined;
+  const isCommand = kind === 'dynamic-import' && COMMAND_TABLES.test(importer);
+  if (!isCommand && (/^(\.|node:)/.test(path) || INLINED.test(path))) return undefined;
+  const source = isCommand ? join(resolveDir, path) : path;
+  if (!chunks.has(source)) chunks.set(source, emitChunk(source));
+  return { path: `../chunks/${await chunks.get(source)}`, external: true };
+}
+
+/** The name holds a hash of the content, so the entries alone tell one build from another. */
+async function emitChunk(source, label = basename(source, '.ts')) {
+  const text = await bundle({ entryPoints: [source] });
+  const name = `${label}-${createHash('sha256').update(text).digest('hex').slice(0, 12)}.js`;
+  files[`dist/chunks/${name}`] = text;
+  return name;
 }
 
 function bundledLicences() {
-  const folders = Object.keys(metafile.inputs).flatMap(
-    (file) => file.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
-  );
+  const folders = [...inputs].flatMap((file) => file.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
   return [...new Set(folders)]
     .sort()
     .map((folder) => {

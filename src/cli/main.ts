@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { isAtLeast, OLDEST } from '../launch/versions.ts';
 
 // A project may put its own, older Node first on PATH. Nothing that needs a newer one is loaded before this check.

@@ -1,7 +1,7 @@
 import { ledgerPath } from '../ledger/store.ts';
-import { cellsOf } from '../pane/box-text.ts';
 import { continuation, continuationAfterSetback, focusLabel, noFocus } from '../prose/handoff.ts';
 import type { Config } from '../store/config.ts';
+import { cellsOf } from '../text/cells.ts';
 import { oneLine } from '../text/safe.ts';
 import type { Conversation, Handoff, Result } from './state.ts';
 

@@ -1,9 +1,8 @@
 import { checkFocus } from '../ledger/focus.ts';
 import type { Via } from '../store/config-values.ts';
-import { isRunning } from '../store/process.ts';
 import { readActivity } from './activity.ts';
 import type { ClientJournal } from './client.ts';
-import { ensureWatcher } from './revive.ts';
+import { ensureWatcher, serverIsRunning } from './revive.ts';
 import type { Order } from './state.ts';
 import { termsFor } from './terms.ts';
 
@@ -13,7 +12,7 @@ export type Placed = { id?: string; message: string };
 export async function orderHandoff(journal: ClientJournal, wanted: Order, via?: Via): Promise<Placed> {
   const client = journal.read();
   // With no server, the agent has no tool to answer with.
-  const mute = client.server === 'lost' || (client.server !== undefined && !isRunning(client.server));
+  const mute = client.server !== undefined && !serverIsRunning(client);
   const focus = wanted.focus && (await (await import('../ledger/redact.ts')).redact(checkFocus(wanted.focus)));
   const order = { ...wanted, focus, skipLedger: wanted.skipLedger || mute };
   const activity = readActivity(client);

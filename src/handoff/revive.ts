@@ -2,6 +2,10 @@ import { logError } from '../store/log.ts';
 import { entryPath } from '../store/package.ts';
 import { identify, isRunning } from '../store/process.ts';
 import type { ClientJournal } from './client.ts';
+import type { Client } from './state.ts';
+
+/** A process that mostly sleeps gains nothing from a large young heap or an optimising compiler. plugin.json has the same. */
+const RESIDENT_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--v8-pool-size=1'];
 
 /** Starts this client's watcher unless it is running. Every hook, the server and the commands call this. */
 export function ensureWatcher(journal: ClientJournal): void {
@@ -9,9 +13,13 @@ export function ensureWatcher(journal: ClientJournal): void {
   if (!conversation || mode === 'off' || isRunning(watcher)) return;
   // Not execa: loading it would double a hook's time.
   const { spawn } = process.getBuiltinModule('node:child_process');
-  const args = [entryPath('watcher'), `${journal.process.pid}`, `${watcher?.pid ?? ''}`];
+  const args = [...RESIDENT_FLAGS, entryPath('watcher'), `${journal.process.pid}`, `${watcher?.pid ?? ''}`];
   const child = spawn(process.execPath, args, { cwd: '/', detached: true, stdio: 'ignore' });
   child.on('error', (error) => void logError('starting the watcher', error)).unref();
   const started = child.pid && identify(child.pid);
   if (started) journal.dispatch({ type: 'watcher-started', process: started, replaces: watcher });
+}
+
+export function serverIsRunning({ server }: Client): boolean {
+  return server !== 'lost' && isRunning(server);
 }

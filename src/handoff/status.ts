@@ -1,6 +1,7 @@
 import { isRunning } from '../store/process.ts';
 import { type ClientJournal, runningClients } from './client.ts';
 import { limitsOf, readingOf } from './gauge.ts';
+import { serverIsRunning } from './revive.ts';
 import type { Client, Result } from './state.ts';
 import { whyNeverTypes } from './terms.ts';
 
@@ -42,7 +43,7 @@ export function statusOf(journal: ClientJournal): Status | undefined {
     project: conversation.project,
     reason: reasonOf(client) ?? null,
     stalled: Boolean(client.wait?.stalled || client.alarm),
-    server: server === undefined ? 'starting' : server !== 'lost' && isRunning(server) ? 'running' : 'lost',
+    server: server === undefined ? 'starting' : serverIsRunning(client) ? 'running' : 'lost',
     lastHandoff: lastResult ? { outcome: lastResult.outcome, reason: lastResult.reason } : null,
   };
 }

@@ -5,7 +5,7 @@ import { runningClients, runningOwner } from '../handoff/client.ts';
 import { loadPredecessors } from '../ledger/store.ts';
 import { loadConfig } from '../store/config.ts';
 import { listDir, writePrivate } from '../store/files.ts';
-import { clientsDir, stateDir } from '../store/paths.ts';
+import { clientsDir, compiledDir, stateDir } from '../store/paths.ts';
 import { DAY_MS } from '../text/format.ts';
 import { TaskJournal, tasksDir } from './task-journal.ts';
 import { membershipOf } from './tasks.ts';
@@ -23,7 +23,7 @@ export async function pruneIfDue(): Promise<void> {
   const { retentionDays } = await loadConfig(stateDir());
   const cutoffMs = Date.now() - retentionDays * DAY_MS;
   const needed = await stillNeeded();
-  for (const folder of [clientsDir(), join(stateDir(), 'conversations'), handoffsDir(), tasksDir()]) {
+  for (const folder of [clientsDir(), join(stateDir(), 'conversations'), handoffsDir(), tasksDir(), compiledDir()]) {
     for (const name of ownEntries(folder)) {
       await nextTick();
       if (needed.has(name) || (folder === clientsDir() && runningOwner(name))) continue;

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { spendChoices } from '../context/choices.ts';
 import type { StoredLedger } from '../ledger/stored.ts';
@@ -87,7 +86,9 @@ function taskFor(session: string): { journal: TaskJournal; displaced?: Displaced
 }
 
 function newToken(): string {
-  return hyphenated(Array.from(randomBytes(8), (byte) => ALPHABET[byte % ALPHABET.length]).join(''));
+  return hyphenated(
+    Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => ALPHABET[byte % ALPHABET.length]).join(''),
+  );
 }
 
 function hyphenated(letters: string): string {

@@ -88,8 +88,8 @@ function fingerprint(source: string, files: string[]): string {
 
 /** With no path left to resolve, a conversation stays on this copy even when it was loaded through a link. */
 function pinned(manifest: string, staged: string): string {
-  const pin = (key: string, value: unknown): unknown => {
-    if (key === 'command' && value === 'node') return lastingPath(process.execPath);
+  const pin = (_key: string, value: unknown): unknown => {
+    if (value === 'node') return lastingPath(process.execPath);
     return typeof value === 'string' ? value.replace(/^\$\{CLAUDE_PLUGIN_ROOT\}/, () => staged) : value;
   };
   return JSON.stringify(JSON.parse(readFileSync(manifest, 'utf8')), pin, 2);

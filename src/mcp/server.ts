@@ -62,6 +62,7 @@ export function createServer(journal: ClientJournal): Server {
 function hookInput({ tool_calls, context_window_size, ...fields }: Fields): HookInput {
   return {
     ...(Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as unknown as HookInput),
+    resident: true,
     tool_calls: tool_calls ? JSON.parse(tool_calls) : undefined,
     context_window: { context_window_size: Number(context_window_size) || undefined },
   };

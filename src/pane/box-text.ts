@@ -1,3 +1,4 @@
+import { cellsOf } from '../text/cells.ts';
 import type { Box } from './keyboard.ts';
 
 /** Spaces are left out of the comparison, as wrapping swallows some. */
@@ -44,11 +45,6 @@ export function fitsBox(text: string, { paneColumns, paneRows }: Box): boolean {
     }
   }
   return width > 0 && rows <= Math.max(3, Math.floor(paneRows / 2) - 5);
-}
-
-/** Never too few: anything past the narrow alphabets counts as wide. */
-export function cellsOf(text: string): number {
-  return text.length + (text.match(/[\u1100-\ud7ff\uf900-\uffff]/g)?.length ?? 0);
 }
 
 function squeeze(text: string): string {

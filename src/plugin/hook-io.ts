@@ -17,6 +17,8 @@ export type HookInput = {
   session_id: string;
   transcript_path: string;
   cwd: string;
+  /** It came through the MCP server, not through the command. */
+  resident?: boolean;
   agent_id?: string;
   model?: string;
   context_window?: { context_window_size?: number };

@@ -1,3 +1,4 @@
+import { serverIsRunning } from '../handoff/revive.ts';
 import { MAX_FOCUS_LENGTH } from '../ledger/focus.ts';
 import { personsFocus } from '../prose/handoff.ts';
 import { summariserInstructions } from '../prose/ledger.ts';
@@ -10,13 +11,17 @@ export async function handle({ input, journal, conversation, config }: Hook): Pr
   const manual = input.trigger === 'manual';
   if (input.hook_event_name === 'PostCompact') return manual ? journal.dispatch({ type: 'compacted' }) : [];
 
-  const { handoff } = journal.read();
+  // PreCompact arrives both ways at once. The server, already warm, saves the ledger; the command does so only without it.
+  const client = journal.read();
+  const { handoff } = client;
   try {
     journal.dispatch({ type: 'compaction-began', manual });
-    await (await import('../ledger/snapshot.ts')).saveMechanicalLedger(conversation);
+    if (input.resident || !serverIsRunning(client))
+      await (await import('../ledger/snapshot.ts')).saveMechanicalLedger(conversation);
   } catch (error) {
     await logError('PreCompact', error);
   }
+  if (input.resident) return [];
   const ordered = handoff?.order?.focus;
   const agents = clip(handoff?.focus ?? '', MAX_FOCUS_LENGTH - (ordered?.length ?? 0));
   const texts = [summariserInstructions(agents), ...(ordered ? [personsFocus(ordered)] : [])];

@@ -9,7 +9,8 @@ const POLL_MS = 250;
 
 /**
  * Runs as a background hook for the length of a handoff. If the continuation cannot be typed, this returns it, and
- * Claude Code starts a turn with it. It also revives the watcher if the MCP server is no longer there to.
+ * Claude Code starts a turn with it. The manifest starts it a second late, to keep it off a handoff's critical path.
+ * It also revives the watcher if the MCP server is no longer there to.
  */
 export async function standBy(journal: ClientJournal): Promise<string | undefined> {
   const self = identify(process.pid);

@@ -1,15 +1,22 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 
 export function makePrivateDir(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
 /** Replaces the file whole or not at all. A file that can be rebuilt need not wait for the disk. */
-export function writePrivate(path: string, content: string, { durable = true } = {}): void {
+export function writePrivate(path: string, content: string | Buffer, { durable = true } = {}): void {
   makePrivateDir(dirname(path));
-  writeFileAtomic.sync(path, content, { mode: 0o600, fsync: durable });
+  // Not write-file-atomic, whose imports alone would use up half of a hook's time. It serves the person's own files.
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flush: durable });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }
 
 /** The file's text without a byte-order mark, or undefined if there is no such file. */

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 
 /** Ledgers, the flight log and the state of running clients. */
@@ -14,7 +15,7 @@ export function userConfigPath(): string {
 }
 
 export function claudeConfigDir(): string {
-  return process.env.CLAUDE_CONFIG_DIR || join(home(), '.claude');
+  return process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 }
 
 export function conversationDir(session: string): string {
@@ -26,13 +27,13 @@ export function clientsDir(): string {
   return join(stateDir(), 'clients');
 }
 
+export function compiledDir(): string {
+  return join(stateDir(), 'compiled');
+}
+
 function ownFolder(variable: string, underHome: string): string {
   if (process.env.TIDEMARK_HOME) return resolve(process.env.TIDEMARK_HOME);
   const base = process.env[variable] ?? '';
   // The XDG specification says to ignore a relative value.
-  return join(isAbsolute(base) ? base : join(home(), underHome), 'tidemark');
-}
-
-function home(): string {
-  return process.getBuiltinModule('node:os').homedir();
+  return join(isAbsolute(base) ? base : join(homedir(), underHome), 'tidemark');
 }

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import { cellsOf } from './cells.ts';
 import { oneLine } from './safe.ts';
 
 const NOT_PLAIN = /[^ -~]/;
@@ -13,7 +13,7 @@ export function* alignColumns(rows: string[][], rightAligned: number[] = []): Ge
   const unusual = new Map<string, { text: string; width: number }>();
   const unusualRows = new Set<string[]>();
   const measure = (cell: string): { text: string; width: number } => {
-    const known = unusual.get(cell) ?? { text: oneLine(cell), width: stringWidth(oneLine(cell)) };
+    const known = unusual.get(cell) ?? { text: oneLine(cell), width: cellsOf(oneLine(cell)) };
     unusual.set(cell, known);
     return known;
   };

@@ -1,4 +1,5 @@
 import type { ClientJournal } from '../handoff/client.ts';
+import { serverIsRunning } from '../handoff/revive.ts';
 import { logError } from '../store/log.ts';
 import { isRunning } from '../store/process.ts';
 import { AlarmClock } from './alarm-clock.ts';
@@ -55,9 +56,8 @@ export class Watcher {
   }
 
   #checkServer(): void {
-    const { server } = this.#journal.read();
-    if (server === 'lost') return;
-    const lost = server ? !isRunning(server) : performance.now() > SERVER_START_MS;
+    const client = this.#journal.read();
+    const lost = client.server ? !serverIsRunning(client) : performance.now() > SERVER_START_MS;
     // A client that is exiting stops its server first, and /mcp replaces it: so it must be missed twice.
     this.#serverMissedAtMs = lost ? (this.#serverMissedAtMs ?? performance.now()) : undefined;
     if (lost && performance.now() - (this.#serverMissedAtMs ?? 0) > 2 * HEARTBEAT_MS)
