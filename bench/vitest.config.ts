@@ -5,7 +5,7 @@ export default defineConfig({
   test: {
     include: ['bench/*.bench.ts'],
     fileParallelism: false,
-    testTimeout: 4 * 3_600_000,
+    testTimeout: Number(process.env.TIMEOUT_MS ?? 3_600_000),
     hookTimeout: 180_000,
     disableConsoleIntercept: true,
   },

@@ -26,7 +26,10 @@ type Payloads = {
     resumed: boolean;
   };
   learned: {
-    facts: Pick<Client, 'conversation' | 'mode' | 'via' | 'model' | 'contextWindow' | 'watermark' | 'scheduled'>;
+    facts: Pick<
+      Client,
+      'conversation' | 'mode' | 'via' | 'model' | 'contextWindow' | 'watermark' | 'scheduled' | 'toolsBarred'
+    >;
   };
   exited: object;
   'watcher-started': { process: ProcessId; replaces?: ProcessId };
@@ -44,9 +47,11 @@ type Payloads = {
   'wrap-up-asked': object;
   'prefill-wanted': { text: string };
 
-  prompt: { from: 'person' | 'tidemark' | 'client'; canTell: boolean };
+  /** A hook sees a prompt first, and can answer. The transcript shows it only if no hook has blocked it. */
+  prompt: { from: 'person' | 'tidemark' | 'client'; seenBy: 'hook' | 'transcript' };
   batch: { mayEndTurn: boolean };
-  stop: { askedQuestion: boolean; canHold: boolean };
+  /** `error` is the kind of API error that ended the turn. */
+  stop: { askedQuestion: boolean; error?: string };
   interrupted: object;
 
   'compaction-began': { manual: boolean };
@@ -57,7 +62,7 @@ type Payloads = {
   'compaction-failed': { reason: string; transient?: boolean; resetAtMs?: number };
 
   /** The rest are the watcher's moves. Each is void if the state has changed since it was planned. */
-  paste: { purpose: Entry['purpose']; text: string; lastKeyMs: number };
+  paste: { purpose: Entry['purpose']; text: string; lastKeyMs: number; statusStamp?: number };
   prefill: object;
   'read-back': object;
   'not-submitted': object;
@@ -70,7 +75,7 @@ type Payloads = {
   'wake-due': object;
   woken: { process: ProcessId };
   wait: { reason?: string; stalled: boolean };
-  'give-up': { result: Result };
+  'give-up': { result: Result; unsure?: boolean };
 };
 
 export type EventOf<Type extends keyof Payloads> = { type: Type; atMs: number; basis?: number } & Payloads[Type];

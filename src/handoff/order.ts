@@ -11,8 +11,7 @@ export type Placed = { id?: string; message: string };
 /** The person's own request for a handoff. Throws if nothing will come of it. */
 export async function orderHandoff(journal: ClientJournal, wanted: Order, via?: Via): Promise<Placed> {
   const client = journal.read();
-  // With no server, the agent has no tool to answer with.
-  const mute = client.server !== undefined && !serverIsRunning(client);
+  const mute = client.toolsBarred === true || (client.server !== undefined && !serverIsRunning(client));
   const focus = wanted.focus && (await (await import('../ledger/redact.ts')).redact(checkFocus(wanted.focus)));
   const order = { ...wanted, focus, skipLedger: wanted.skipLedger || mute };
   const activity = readActivity(client);
@@ -32,7 +31,9 @@ export async function orderHandoff(journal: ClientJournal, wanted: Order, via?: 
     order.skipLedger
       ? `/${terms.via} follows at the next safe moment, with the ledger on hand.`
       : `The agent will be asked for its ledger; /${terms.via} follows.`,
-    mute && !wanted.skipLedger && 'The MCP server is not running, so the agent cannot write a new one.',
+    mute &&
+      !wanted.skipLedger &&
+      'The agent cannot write a new one: Tidemark’s tools are not running, or not allowed here.',
     (via ?? client.via) === 'clear' && terms.via !== 'clear' && 'A /clear would end the active goal or schedule.',
   ];
   return { id: terms.id, message: notes.filter(Boolean).join(' ') };

@@ -2,13 +2,13 @@ import { holdsExactly, locateText, showsEndOf } from '../pane/box-text.ts';
 import type { Box } from '../pane/keyboard.ts';
 import type { Move } from './events.ts';
 import { CONFIRM_MS, elapsedMs, MAX_TRIES, NOTICE_MS, SETTLE_MS } from './limits.ts';
-import type { Client, Entry } from './state.ts';
+import type { Entry } from './state.ts';
 import type { View } from './view.ts';
 
 type Sight = { box: Box; exact: boolean; present: boolean; touched: boolean; ageMs: number; steadyMs: number };
 
 /** The next move for text that Tidemark has put in the box. */
-export function planEntry(client: Client, entry: Entry, view: View): Move | undefined {
+export function planEntry(entry: Entry, view: View): Move | undefined {
   const { box } = view;
   if (!box) return undefined;
   const ageMs = elapsedMs(entry.sinceMs, view.nowMs);
@@ -25,7 +25,7 @@ export function planEntry(client: Client, entry: Entry, view: View): Move | unde
     case 'pasted':
       return afterPaste(entry, view, sight);
     case 'entered':
-      return view.working ? undefined : afterEnter(client, entry, sight);
+      return view.working ? undefined : afterEnter(entry, sight);
     case 'offered':
       if (view.working || !box.empty || sight.steadyMs < SETTLE_MS) return undefined;
       return { type: 'give-up', result: { outcome: 'cancelled', reason: 'the person took the text out of the box' } };
@@ -43,16 +43,17 @@ function afterPaste(entry: Entry, view: View, { box, exact, present, touched, ag
   return ageMs > (box.empty ? CONFIRM_MS : SETTLE_MS) ? { type: 'entry-gone', fumbled: !touched } : undefined;
 }
 
-/** The text is in the box of an idle client: Esc put it back, or the Enter never arrived. */
-function afterEnter({ handoff }: Client, entry: Entry, { present, touched, steadyMs }: Sight): Move | undefined {
-  if (!present) return undefined;
-  const begun = handoff?.phase.name === 'compacting' && handoff.phase.begun;
-  if (begun || (touched && steadyMs >= NOTICE_MS)) {
+/** The text is in the box of an idle client: Esc or another plugin's hook put it back, or the Enter never arrived. */
+function afterEnter({ purpose, heard }: Entry, { present, touched, steadyMs }: Sight): Move | undefined {
+  if (!present || steadyMs < NOTICE_MS) return undefined;
+  if (touched || (heard && purpose === 'command')) {
     return {
       type: 'give-up',
-      result: { outcome: 'cancelled', reason: `the person interrupted the ${INTERRUPTED[entry.purpose]}` },
+      result: { outcome: 'cancelled', reason: `the person interrupted the ${INTERRUPTED[purpose]}` },
     };
   }
+  if (heard)
+    return { type: 'give-up', result: { outcome: 'stalled', reason: 'the continuation came back to the input box' } };
   return steadyMs >= SETTLE_MS / 2 ? { type: 'not-submitted' } : undefined;
 }
 

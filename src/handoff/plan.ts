@@ -26,7 +26,7 @@ export function plan(client: Client, view: View): Move | undefined {
 
 function choose(client: Client, view: View): Move | Hold {
   const { handoff, entry } = client;
-  const entryMove = entry && planEntry(client, entry, view);
+  const entryMove = entry && planEntry(entry, view);
   if (entryMove) return entryMove;
   if (!handoff) {
     const free = !entry && !view.working && !whyKeyboardIsTaken(view);
@@ -71,9 +71,14 @@ function whileCompacting({ entry, injected }: Client, handoff: Handoff, view: Vi
   // The fresh context has its ledger, or a /clear is starting up: the end is only slow to show.
   const patienceMs = injected || handoff.via === 'clear' ? STALL_MS : SETTLE_MS;
   if (!settled(handoff, view, patienceMs)) return { type: 'hold' };
-  return entry && view.lastKeyMs <= entry.lastKeyMs
-    ? giveUp('failed', 'the command ended with no compaction')
-    : giveUp('cancelled', 'the person interrupted the compaction');
+  const keyed = !entry || view.lastKeyMs > entry.lastKeyMs;
+  if (!keyed && !entry.heard) return giveUp('failed', 'the command ended with no compaction');
+  // Only Esc ends a compaction without a trace. If tmux has no key on record, the person had better be told.
+  return {
+    type: 'give-up',
+    result: { outcome: 'cancelled', reason: 'the person interrupted the compaction' },
+    unsure: !keyed,
+  };
 }
 
 function whileResuming(
@@ -113,9 +118,9 @@ function explain({ handoff, wait }: Client, view: View, { reason, expected }: Ho
     : { type: 'wait', reason, stalled };
 }
 
-function paste(purpose: Entry['purpose'], { lines, box, lastKeyMs }: View): Move | Hold {
+function paste(purpose: Entry['purpose'], { lines, box, lastKeyMs, statusStamp }: View): Move | Hold {
   if (box && !fitsBox(lines[purpose], box)) return { type: 'hold', reason: 'the pane is too small to read text back' };
-  return { type: 'paste', purpose, text: lines[purpose], lastKeyMs };
+  return { type: 'paste', purpose, text: lines[purpose], lastKeyMs, statusStamp };
 }
 
 /** A client that only looks busy must not hold the agent up in silence. */

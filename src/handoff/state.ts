@@ -41,6 +41,10 @@ export type Client = {
   lastResult?: Result & { id: string };
   /** The agent had finished its turn when it was asked to wrap up. */
   wrapUpAsked?: boolean;
+  /** The id of the handoff that started the running turn. Nobody is watching that turn. */
+  unattendedTurn?: string;
+  /** A call to `ready` would be denied, or would open a permission dialog. */
+  toolsBarred?: boolean;
   /** The person was told to type /clear themselves. */
   expectsClear?: boolean;
   /** Text to leave in the box, unsent, once it is free. */
@@ -68,6 +72,8 @@ export type Handoff = {
   endedTurn: boolean;
   /** The agent had finished its turn when its ledger was asked for. */
   agentFinished: boolean;
+  /** The agent has put a question to the person. Only `--continue` sets it going after that. */
+  askedQuestion?: boolean;
   /** A turn is running. If the client falls idle with no Stop hook, the person interrupted it. */
   awaitsStop: boolean;
   /** The next submission is the person's to send. */
@@ -88,7 +94,7 @@ export type Phase =
   | { name: 'signalled' }
   /** For a safe moment to type the command. */
   | { name: 'waiting'; backoffMs?: number }
-  | { name: 'compacting'; ours: boolean; begun: boolean }
+  | { name: 'compacting'; ours: boolean }
   | { name: 'resuming'; setback?: Result; notBeforeMs?: number; sent?: 'typed' | 'hook-due' | 'hook' };
 
 /** Text that Tidemark put in the box. Each stage is written down before its keys are sent. */
@@ -100,6 +106,10 @@ export type Entry = {
   /** The person's last keystroke when it was pasted. */
   lastKeyMs: number;
   presses: number;
+  /** When Claude Code had last written its status file, by its own clock. */
+  statusStamp?: number;
+  /** A hook has seen the submission. Another plugin's hook may still block it. */
+  heard?: boolean;
 };
 
 export type Outcome =

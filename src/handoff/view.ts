@@ -14,6 +14,7 @@ export type View = {
   /** For how long `working`, the obstacle and the emptiness of the box have been as they are. */
   steadyMs: number;
   canWake: boolean;
+  statusStamp?: number;
   /** What each submission would be. */
   lines: { ask: string; command: string; continuation: string };
 };

@@ -1,14 +1,18 @@
 import { readFileSync, writeSync } from 'node:fs';
-import { openClient } from '../handoff/client.ts';
+import { ClientJournal } from '../handoff/client.ts';
 import { runHook } from '../plugin/hook.ts';
 import { logError } from '../store/log.ts';
+import { identify } from '../store/process.ts';
 
 /** The one exit status that Claude Code acts on. From any hook but the standby, it would block something. */
 const WAKE_STATUS = 2;
 
 async function main(): Promise<void> {
+  const client = identify(Number(process.env.CLAUDE_PID ?? process.ppid));
+  // A background hook can start after its client has gone.
+  if (!client) return;
   const input = JSON.parse(readFileSync(0, 'utf8'));
-  const journal = openClient(Number(process.env.CLAUDE_PID ?? process.ppid));
+  const journal = new ClientJournal(client);
   if (process.argv[2] !== 'standby') {
     const output = await runHook(journal, input);
     if (output) writeSync(1, output);

@@ -18,6 +18,8 @@ export type Obstacle =
 export type Box = {
   /** A grey suggestion or placeholder counts as empty. */
   empty: boolean;
+  /** A prompt is waiting for the running turn to end. */
+  queued?: boolean;
   rows: string[];
   /** Some rows are scrolled out of sight. */
   clipped: boolean;

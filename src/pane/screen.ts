@@ -9,6 +9,7 @@ type Reading = Pick<Sighting, 'box' | 'obstacle' | 'busy'>;
 const PROMPT = '❯\u00a0';
 const TEXT_COLUMN = 2;
 const RULE = /^─{3,}|─{3}.*─$|^ .+ ─+$/;
+const COLOURED = /\[(?:[\d;]*;)?(?:2|3[0-8]|9[0-7])[;m]/;
 const SCROLLED = /[↑↓] \d+ more/;
 /** Not the line that ends a turn, such as "✻ Worked for 2s", which a narrow pane also cuts off with an ellipsis. */
 const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d)\S[^·]*…/;
@@ -35,7 +36,9 @@ export async function readScreen(capture: Capture, conversationName = ''): Promi
   const rows = inside.map((line) => line.slice(TEXT_COLUMN).trimEnd());
   const atStart = caretX === TEXT_COLUMN && caretY === top + 1 && !clipped;
   const blank = rows.length === 1 && rows[0] === '';
-  const empty = atStart && (blank || (await isGreyAfterCaret(capture.styled, top + 1, bottom)));
+  // With NO_COLOR nothing is grey, but the client still drops this hint as soon as there is a draft.
+  const hinted = !COLOURED.test(capture.styled) && footer.some((line) => line.includes('? for shortcuts'));
+  const empty = atStart && (blank || hinted || (await isGreyAfterCaret(capture.styled, top + 1, bottom)));
   const placeholder = empty ? rows.join(' ') : '';
 
   // In a short pane the list of agents is cut off, and only the coloured name in the rule is left to go by.
@@ -48,11 +51,9 @@ export async function readScreen(capture: Capture, conversationName = ''): Promi
   if (inSubagent) return { obstacle: 'subagent', busy: false };
 
   const lastOutput = lines.slice(0, top).findLast((line) => /^\S/.test(line)) ?? '';
-  const busy =
-    SPINNER.test(lastOutput) ||
-    footer.some((line) => line.includes('esc to interrupt')) ||
-    /\bqueued messages?\b/.test(placeholder);
-  return { box: { empty, rows: empty ? [] : rows, clipped, paneColumns: columns, paneRows }, busy };
+  const queued = /\bqueued messages?\b/.test(placeholder);
+  const busy = queued || SPINNER.test(lastOutput) || footer.some((line) => line.includes('esc to interrupt'));
+  return { box: { empty, queued, rows: empty ? [] : rows, clipped, paneColumns: columns, paneRows }, busy };
 }
 
 /** Only to give the wait a name, or to end it. Nothing is typed on any of these. */

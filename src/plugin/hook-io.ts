@@ -24,6 +24,7 @@ export type HookInput = {
   context_window?: { context_window_size?: number };
   source?: string;
   trigger?: string;
+  error?: string;
   prompt?: string;
   file_path?: string;
   permission_mode?: string;

@@ -69,7 +69,10 @@ export function adviseAtStop(hook: Hook, { mayAsk }: { mayAsk: boolean }): Effec
 
 function speak(hook: Hook, { memory, level }: Survey, reached?: Boundary): Effect[] {
   const client = hook.journal.read();
-  if (!level || hook.config.mode === 'off' || client.handoff || memory.endingDay) return [];
+  const phase = client.handoff?.phase;
+  // An overtaken request waits for the turn's end, which may lie beyond the ceiling.
+  const underWay = phase && !(phase.name === 'asking' && phase.ask === 'due-at-stop');
+  if (!level || hook.config.mode === 'off' || underWay || memory.endingDay) return [];
   const moment = { atBoundary: reached !== undefined, tooSoon: (): boolean => isTooSoon(client) };
   const { cycle, tier, flagsBoundary } = adviseMidTurn(memory.cycle ?? {}, level, moment);
   memory.cycle = cycle;

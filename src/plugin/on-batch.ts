@@ -1,5 +1,7 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { ClientJournal } from '../handoff/client.ts';
 import { lookAt } from '../handoff/keyboard.ts';
+import { QUIET_MS } from '../handoff/limits.ts';
 import { whyKeyboardIsTaken } from '../handoff/view.ts';
 import { isRunning } from '../store/process.ts';
 import { readAfterBatch } from './batch-reading.ts';
@@ -7,6 +9,7 @@ import { withDocsStep } from './docs-step.ts';
 import type { Effect, Hook } from './hook-io.ts';
 import { safely } from './marks.ts';
 import { adviseAtBatch } from './nudges.ts';
+import { noteBarredTools } from './recourse.ts';
 
 const SCHEDULING_TOOLS = ['CronCreate', 'ScheduleWakeup'];
 
@@ -15,6 +18,7 @@ export async function handle(hook: Hook): Promise<Effect[]> {
   if (input.tool_calls?.some(({ tool_name }) => SCHEDULING_TOOLS.includes(tool_name))) {
     journal.dispatch({ type: 'learned', facts: { scheduled: true } });
   }
+  if (journal.read().toolsBarred || input.permission_mode === 'plan') noteBarredTools(hook);
   const advice = config.mode === 'off' ? [] : await safely(async () => adviseAtBatch(hook, await readAfterBatch(hook)));
   const effects = journal.dispatch({ type: 'batch', mayEndTurn: await mayEndTurn(journal) });
   return [...withDocsStep(hook, effects), ...advice];
@@ -25,5 +29,11 @@ async function mayEndTurn(journal: ClientJournal): Promise<boolean> {
   const { handoff, watcher } = journal.read();
   const due = handoff?.phase.name === 'signalled' ? handoff.resume : handoff?.order?.skipLedger;
   if (!due || !isRunning(watcher)) return false;
-  return !whyKeyboardIsTaken({ ...(await lookAt(journal)), nowMs: Date.now() });
+  // To tmux a moved mouse is a keystroke too. That must not put the handoff off until the turn's end.
+  for (const deadline = performance.now() + QUIET_MS; ; await delay(250)) {
+    const seen = await lookAt(journal);
+    if (!seen.box?.empty || seen.box.queued) return false;
+    if (!whyKeyboardIsTaken({ ...seen, nowMs: Date.now() })) return true;
+    if (performance.now() > deadline) return false;
+  }
 }

@@ -7,6 +7,7 @@ import type { Effect, Hook } from './hook-io.ts';
 import { loadKickoff } from './kickoff.ts';
 import { safely } from './marks.ts';
 import { adviseAtPrompt } from './nudges.ts';
+import { noteBarredTools } from './recourse.ts';
 
 export async function handle(hook: Hook): Promise<Effect[]> {
   const { input, journal } = hook;
@@ -19,12 +20,13 @@ export async function handle(hook: Hook): Promise<Effect[]> {
   const loaded = token ? [await loadKickoff(hook, token)] : [];
   if (loaded[0]?.type === 'block-prompt') return loaded;
 
+  noteBarredTools(hook);
   const author = token ? 'person' : authorOf(prompt);
   // Only the transcript tells a scheduled prompt from the person's, and the watcher reads it there.
   const from = author === 'person' && journal.read().scheduled ? 'client' : author;
   const effects = withDocsStep(
     hook,
-    journal.dispatch({ type: 'prompt', from, canTell: true }),
+    journal.dispatch({ type: 'prompt', from, seenBy: 'hook' }),
     prompt === ledgerWanted,
   );
   effects.push(...loaded, ...(await safely(() => takeWaitingLoad(hook.conversation.session))));

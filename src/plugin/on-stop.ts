@@ -2,7 +2,6 @@ import { withDocsStep } from './docs-step.ts';
 import type { Effect, Hook } from './hook-io.ts';
 import { safely } from './marks.ts';
 
-const ENDS_IN_QUESTION = /[?？][\s*_"'”)]*$/;
 /** A question can also be followed by its options, or by a last remark. */
 const HOLDS_QUESTION = /？|\?[*_"'”)]*(?:\s|$)/;
 const CLOSING_LENGTH = 600;
@@ -12,11 +11,12 @@ export async function handle(hook: Hook): Promise<Effect[]> {
   if (Array.isArray(input.session_crons))
     journal.dispatch({ type: 'learned', facts: { scheduled: input.session_crons.length > 0 } });
   const closing = `${input.last_assistant_message}`.slice(-CLOSING_LENGTH);
-  const canHold = input.hook_event_name === 'Stop';
+  const askedQuestion = HOLDS_QUESTION.test(closing);
+  const error = input.hook_event_name === 'StopFailure' ? `${input.error}`.replace(/\W/g, '').slice(0, 40) : undefined;
   const { handoff } = journal.read();
-  const effects = journal.dispatch({ type: 'stop', askedQuestion: ENDS_IN_QUESTION.test(closing), canHold });
-  if (handoff || !canHold) return withDocsStep(hook, effects);
+  const effects = journal.dispatch({ type: 'stop', askedQuestion: askedQuestion && !error, error });
+  if (handoff || error) return withDocsStep(hook, effects);
 
   const { adviseAtStop } = await import('./nudges.ts');
-  return [...effects, ...(await safely(() => adviseAtStop(hook, { mayAsk: !HOLDS_QUESTION.test(closing) })))];
+  return [...effects, ...(await safely(() => adviseAtStop(hook, { mayAsk: !askedQuestion })))];
 }

@@ -1,9 +1,9 @@
 import { MIN_GROWTH_TOKENS } from '../handoff/limits.ts';
+import { serverIsRunning } from '../handoff/revive.ts';
 import type { Client } from '../handoff/state.ts';
 import { whyNeverTypes } from '../handoff/terms.ts';
 import { toolsAreAllowed } from '../launch/tools.ts';
 import type { Recourse } from '../prose/nudges.ts';
-import { isRunning } from '../store/process.ts';
 import { growthSince } from '../transcript/tail.ts';
 import { isOn } from '../watermark/settings.ts';
 import { readClientSetup } from './client-setup.ts';
@@ -19,8 +19,7 @@ export function recourseOf(hook: Hook): Recourse {
   const client = journal.read();
   const setup = readClientSetup(hook);
   const callable =
-    client.server !== 'lost' &&
-    isRunning(client.server) &&
+    serverIsRunning(client) &&
     // Plan mode puts a dialog before any tool that writes, whatever the rules allow.
     input.permission_mode !== 'plan' &&
     !DENIED_BY_FLAG.test(setup.commandLine) &&
@@ -28,6 +27,11 @@ export function recourseOf(hook: Hook): Recourse {
   if (!callable) return 'no-tools';
   if (client.paused || isHeadless() || (config.via === 'compact' && isOn(setup, 'DISABLE_COMPACT'))) return 'ledger';
   return whyNeverTypes(client) ? config.via : 'handoff';
+}
+
+/** For `tidemark now`, which runs outside the client and cannot see its permissions. */
+export function noteBarredTools(hook: Hook): void {
+  hook.journal.dispatch({ type: 'learned', facts: { toolsBarred: recourseOf(hook) === 'no-tools' } });
 }
 
 export function isTooSoon({ lastAttemptAtMs, conversation }: Client): boolean {

@@ -79,7 +79,10 @@ async function requestHandoff(
   const [answer] = journal.dispatch({ type: 'ready', ...terms, next, focus, growthTokens });
   if (answer?.type === 'refuse') return [handoffRefused(answer.reason, answer.byHand), ...remarks].join(' ');
   if (answer?.type !== 'accept') throw new Error('the request could not be recorded');
-  return [handoffAccepted(answer.resume, whyKeyboardIsTaken({ ...seen, nowMs: Date.now() })), ...remarks].join(' ');
+  return [
+    handoffAccepted(answer.resume, whyKeyboardIsTaken({ ...seen, lastKeyMs: 0, nowMs: Date.now() })),
+    ...remarks,
+  ].join(' ');
 }
 
 async function measureGrowth(

@@ -16,7 +16,7 @@ export const ledgerWanted =
   '[tidemark] The user asked for a handoff. Call the tidemark `ready` tool now with your ledger.';
 
 export const ledgerOvertaken =
-  '[tidemark] Your handoff is still pending, and you have worked on since you wrote its ledger. Call `ready` again with the ledger brought up to date.';
+  '[tidemark] Your handoff is still pending, and you have worked on since you wrote its ledger. Call `ready` again with the ledger brought up to date, and with then: continue only if work remains.';
 
 export const checkpointWanted =
   '[tidemark] The user is about to compact or clear the context. Call the tidemark `checkpoint` tool now with your ledger.';

@@ -1,8 +1,11 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa, type Options, type Result } from 'execa';
+import { runningOwner } from '../handoff/client.ts';
+import { listDir } from '../store/files.ts';
 import { entryPath } from '../store/package.ts';
-import { identify, isRunning } from '../store/process.ts';
+import { identify, isRunning, type ProcessId } from '../store/process.ts';
 import { ScriptedModel } from './model.ts';
 import { until } from './until.ts';
 
@@ -126,22 +129,28 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    const status = await this.tidemark('status', '--json');
-    const clients: { claudePid: number; watcherPid: number | null }[] = status.failed ? [] : JSON.parse(status.stdout);
     const panePids = (await this.tmux('list-panes', '-a', '-F', '#{pane_pid}').catch(() => '')).match(/\d+/g) ?? [];
-    const pids = [
-      ...panePids.map(Number),
-      ...clients.flatMap((client) => [client.claudePid, client.watcherPid ?? []].flat()),
-    ];
-    const started = pids.flatMap((pid) => identify(pid) ?? []);
+    const inPanes = panePids.flatMap((pid) => identify(Number(pid)) ?? []);
+    const running = (): ProcessId[] => [...inPanes, ...this.#supervisedProcesses()].filter(isRunning);
     await this.tmux('kill-server').catch(() => 'No server was started.');
     this.model.close();
     try {
-      await until('the rehearsal’s processes to exit', () => !started.some(isRunning), 20_000);
+      await until('the rehearsal’s processes to exit', () => running().length === 0, 20_000);
     } finally {
-      for (const { pid } of started.filter(isRunning)) process.kill(pid, 'SIGKILL');
-      rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+      for (const { pid } of running()) process.kill(pid, 'SIGKILL');
+      await rm(this.root, { recursive: true, force: true, maxRetries: 10 });
     }
+  }
+
+  /** Each client that loaded the plugin here, and every process that served it. */
+  #supervisedProcesses(): ProcessId[] {
+    const clients = join(this.env.TIDEMARK_HOME ?? join(this.home, '.local/state/tidemark'), 'clients');
+    return listDir(clients).flatMap((name) => {
+      const path = join(clients, name, 'journal.jsonl');
+      const journal = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
+      const helpers = journal.match(/(?<="process":)\{.*?\}/g)?.map((id): ProcessId => JSON.parse(id)) ?? [];
+      return [...helpers, runningOwner(name) ?? []].flat();
+    });
   }
 }
 

@@ -18,7 +18,14 @@ export function identify(pid: number): ProcessId | undefined {
 }
 
 export function isRunning(id: ProcessId | undefined): boolean {
-  return id !== undefined && inspectProcess(id.pid)?.started === id.started;
+  if (id === undefined) return false;
+  if (process.platform === 'linux') return inspectProcess(id.pid)?.started === id.started;
+  // This is polled, and elsewhere a start time costs a run of ps. It is still checked before any key is sent.
+  try {
+    return process.kill(id.pid, 0);
+  } catch {
+    return false;
+  }
 }
 
 /** Undefined once the process has exited, even if nobody has reaped it. */

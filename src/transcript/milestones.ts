@@ -32,8 +32,9 @@ const COMPACT_ERROR =
 export function readMilestones(path: string, from: number): { milestones: Milestone[]; offset: number } {
   const milestones: Milestone[] = [];
   const size = transcriptSize(path);
-  let offset = Math.min(from, size);
-  if (offset === size) return { milestones, offset };
+  let offset = from;
+  // The file is missing for a moment when it moves with the agent into a worktree.
+  if (offset >= size) return { milestones, offset };
   for (const line of readLines(path, { from: offset })) {
     if (line.torn) break;
     offset = line.end;

@@ -48,7 +48,7 @@ function newsOf(milestone: Milestone, { handoff, entry, attachedAtMs, injected, 
   switch (milestone.kind) {
     case 'prompt':
       if (milestone.from !== 'person' && atMs < (entry?.sinceMs ?? handoff.phaseSinceMs)) return undefined;
-      return { type: 'prompt', from: milestone.from, canTell: false };
+      return { type: 'prompt', from: milestone.from, seenBy: 'transcript' };
     case 'interrupted':
       return { type: 'interrupted' };
     case 'moved':

@@ -1,4 +1,4 @@
-import { type Activity, readActivity } from '../handoff/activity.ts';
+import { type Activity, readActivity, readStatusFile } from '../handoff/activity.ts';
 import type { ClientJournal } from '../handoff/client.ts';
 import type { Action } from '../handoff/events.ts';
 import { keyboardOf, NO_PANE } from '../handoff/keyboard.ts';
@@ -63,6 +63,7 @@ export class Typist {
       box,
       lastKeyMs: seen.lastKeyMs,
       steadyMs,
+      statusStamp: readStatusFile(client).statusUpdatedAt,
       canWake: isRunning(client.standby),
       lines,
     };

@@ -143,7 +143,7 @@ test('a bad call is refused by the name of its field, and the last good ledger s
   expect(kinds()).not.toContain('compaction');
   expect((await tidemark('ledger', 'show')).stdout).toContain(LEDGER.task);
 
-  const { body, text } = model.received('agent')[0];
+  const { body, text } = model.received('agent')[3];
   const tools = body.tools.filter(
     ({ name }) => name.includes('tidemark') && !body.tools.find((tool) => tool.name === name).defer_loading,
   );

@@ -33,6 +33,9 @@ const happening = fc.record({
   ms: fc.constantFrom(10, 1_000, 6_000, 6_000, 70_000, 2_000_000, -2_000_000),
 });
 
+/** An undisturbed handoff. Each run starts with some of it, so that the late phases are reached as often as the first. */
+const OPENING = ['ready', 'batch', 'watch', 'watch', 'summary', 'watch', 'watch'];
+
 /** The person goes to bed, leaving the box and any dialog as they are. */
 function night(world: World) {
   for (let round = 0; round < 200 && (world.client.handoff || world.activity !== 'idle'); round++) {
@@ -46,22 +49,28 @@ function night(world: World) {
 
 test('in any order of events and crashes: no Enter without a read-back, one continuation at most, no silent stall', () => {
   const outcomes = new Set<string>();
-  const property = fc.property(fc.array(happening, { minLength: 10, maxLength: 80, size: 'max' }), (happenings) => {
-    const world = new World();
-    for (const each of happenings) world[each.name](each);
-    night(world);
+  const property = fc.property(
+    fc.nat(OPENING.length),
+    fc.array(happening, { minLength: 10, maxLength: 80, size: 'max' }),
+    (head, happenings) => {
+      const opening = OPENING.slice(0, head);
+      const world = new World();
+      for (const each of [...opening.map((name) => ({ name, via: 'compact', flag: true })), ...happenings])
+        world[each.name](each);
+      night(world);
 
-    expect(world.continuations).toEqual([...new Set(world.continuations)]);
-    for (const id of world.commands)
-      expect(world.commands.filter((other) => other === id).length).toBeLessThanOrEqual(3);
-    for (const id of world.stranded) {
-      if (!world.alarmed.has(id))
-        expect(world.results.get(id), `${id} left its turn ended`).toMatch(/^cancelled|switched/);
-    }
-    if (world.client.handoff) expect(world.client.wait?.stalled, 'a handoff that hangs in silence').toBe(true);
-    for (const result of world.results.values()) outcomes.add(result.split(':')[0]);
-  });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 20270102), numRuns: Number(process.env.RUNS ?? 600) });
+      expect(world.continuations).toEqual([...new Set(world.continuations)]);
+      for (const id of world.commands)
+        expect(world.commands.filter((other) => other === id).length).toBeLessThanOrEqual(3);
+      for (const id of world.stranded) {
+        if (!world.alarmed.has(id))
+          expect(world.results.get(id), `${id} left its turn ended`).toMatch(/^cancelled|switched/);
+      }
+      if (world.client.handoff) expect(world.client.wait?.stalled, 'a handoff that hangs in silence').toBe(true);
+      for (const result of world.results.values()) outcomes.add(result.split(':')[0]);
+    },
+  );
+  fc.assert(property, { seed: Number(process.env.SEED ?? 20270102), numRuns: Number(process.env.RUNS ?? 1_000) });
   expect([...outcomes]).toEqual(
     expect.arrayContaining(['resumed', 'resumed-by-hook', 'left-idle', 'cancelled', 'dropped', 'failed']),
   );

@@ -56,7 +56,7 @@ export class World {
 
   stop() {
     if (this.activity !== 'turn') return;
-    const actions = this.#dispatch({ type: 'stop', askedQuestion: false, canHold: true });
+    const actions = this.#dispatch({ type: 'stop', askedQuestion: false });
     if (!actions.some(({ type }) => type === 'hold-turn')) this.activity = 'idle';
   }
 
@@ -123,7 +123,8 @@ export class World {
 
   /** One round of the watcher and the standby. The watcher may die with its move written down and its keys unsent. */
   watch({ crash = false } = {}) {
-    if (this.#lateBoundary) this.#dispatch({ type: 'boundary', uuid: `b${++this.#serial}`, transcriptOffset: 0 });
+    if (this.#lateBoundary)
+      this.#dispatch({ type: 'boundary', uuid: `b${++this.#serial}`, transcriptOffset: this.#serial });
     this.#lateBoundary = false;
     const readBack = this.box;
     const move = plan(this.client, this.#view());
@@ -168,7 +169,7 @@ export class World {
   #beginTurn(from) {
     this.activity = 'turn';
     this.stranded.clear();
-    this.#dispatch({ type: 'prompt', from, canTell: true });
+    for (const seenBy of ['hook', 'transcript'] as const) this.#dispatch({ type: 'prompt', from, seenBy });
   }
 
   #attach(cleared: boolean) {

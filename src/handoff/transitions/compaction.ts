@@ -11,17 +11,17 @@ export const compaction: Transitions<Types> = {
     const { handoff, entry } = client;
     if (!manual || !handoff) return;
     if (handoff.phase.name === 'compacting') {
-      handoff.phase.begun = true;
+      if (entry) entry.heard = true;
       return;
     }
     if (handoff.phase.name === 'resuming' && (handoff.phase.sent || !handoff.phase.setback)) return;
     const ours = entry?.purpose === 'command' && entry.stage !== 'unwanted' && entry.text !== '/clear';
-    if (ours) entry.stage = 'entered';
+    if (ours) Object.assign(entry, { stage: 'entered', heard: true });
     else client.entry = undefined;
     // The person's own compaction is not tried again if it fails.
     Object.assign(handoff, { sentAtMs: atMs, offer: false, tries: ours ? handoff.tries + 1 : MAX_TRIES });
     client.lastAttemptAtMs = atMs;
-    enter(client, handoff, { name: 'compacting', ours, begun: true }, atMs);
+    enter(client, handoff, { name: 'compacting', ours }, atMs);
   },
 
   rehydrated(client, { ledger }): undefined {
@@ -33,7 +33,7 @@ export const compaction: Transitions<Types> = {
   },
 
   boundary(client, { atMs, uuid, transcriptOffset }): undefined {
-    if (client.landing?.boundaryUuid === uuid) return;
+    if (client.landing?.boundaryUuid === uuid || transcriptOffset <= client.transcriptOffset) return;
     client.transcriptOffset = transcriptOffset;
     if (!client.landing || client.landing.boundaryUuid) noteLanding(client, atMs);
     if (client.landing) client.landing.boundaryUuid = uuid;

@@ -17,7 +17,7 @@ export const lifecycle: Transitions<Types> = {
     if (handoff && cleared && typedClear) {
       handoff.sentAtMs ??= atMs;
       handoff.offer = false;
-      handoff.phase = { name: 'compacting', ours: true, begun: true };
+      handoff.phase = { name: 'compacting', ours: true };
       land(client, handoff, atMs);
     } else {
       finish(client, { outcome: 'dropped', reason: 'the person switched to another conversation' }, atMs);

@@ -21,6 +21,14 @@ export function land(client: Client, handoff: Handoff, atMs: number): void {
   else finish(client, { outcome: 'left-idle' }, atMs);
 }
 
+/** For any sign that a turn is running. It is the continuation's, if one was sent. */
+export function confirmResumed(client: Client, atMs: number): void {
+  const { id, phase } = client.handoff ?? {};
+  if (phase?.name !== 'resuming' || (phase.sent !== 'typed' && phase.sent !== 'hook')) return;
+  client.unattendedTurn = id;
+  finish(client, { outcome: phase.sent === 'hook' ? 'resumed-by-hook' : 'resumed' }, atMs);
+}
+
 /** There will be no compaction. An agent that stopped for one is set going again. */
 export function setBack(client: Client, setback: Result, atMs: number, notBeforeMs?: number): void {
   const { handoff } = client;

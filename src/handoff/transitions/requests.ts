@@ -2,13 +2,14 @@ import { checkpointWanted } from '../../prose/handoff.ts';
 import type { Action, EventOf, Transitions } from '../events.ts';
 import { MIN_GROWTH_TOKENS } from '../limits.ts';
 import type { Client, Handoff } from '../state.ts';
-import { abandon, disown, enter, finish, setBack } from './progress.ts';
+import { abandon, confirmResumed, disown, enter, finish, setBack } from './progress.ts';
 
 type Types = 'ready' | 'day-ended' | 'now' | 'cancel' | 'pause' | 'resume' | 'wrap-up-asked' | 'prefill-wanted';
 
 export const requests: Transitions<Types> = {
   ready(client, event): Action[] {
     const { atMs, working, focus, cannotType } = event;
+    confirmResumed(client, atMs);
     if (client.handoff?.phase.name === 'resuming') finish(client, { outcome: 'resumed' }, atMs);
     const reason = refusal(client, event);
     if (reason) return [{ type: 'refuse', reason }];
@@ -116,8 +117,11 @@ function byHand(client: Client, { via, atMs }: EventOf<'ready' | 'now'>, reason:
   return [{ type: 'refuse', reason, byHand: via }];
 }
 
-function wantsResume({ order, agentFinished, resume }: Handoff, next: 'continue' | 'wait' | undefined): boolean {
+function wantsResume(
+  { order, agentFinished, askedQuestion, resume }: Handoff,
+  next: 'continue' | 'wait' | undefined,
+): boolean {
   if (order?.keepGoing) return true;
-  if (order && agentFinished && !resume) return false;
+  if (askedQuestion || (order && agentFinished && !resume)) return false;
   return next ? next === 'continue' : resume || !agentFinished;
 }

@@ -2,21 +2,23 @@ import { ledgerOvertaken, ledgerWanted } from '../../prose/handoff.ts';
 import type { Action, Transitions } from '../events.ts';
 import { MAX_ASKS } from '../limits.ts';
 import type { Client, Handoff } from '../state.ts';
-import { abandon, disown, enter, finish, setBack } from './progress.ts';
+import { abandon, confirmResumed, disown, enter, finish, raiseAlarm, setBack } from './progress.ts';
 
 const PERSON_PROMPTED = 'the person sent a prompt';
 
 export const turns: Transitions<'prompt' | 'batch' | 'stop' | 'interrupted'> = {
-  prompt(client, { atMs, from, canTell }): Action[] {
-    const { handoff } = client;
+  prompt(client, { atMs, from, seenBy }): Action[] {
+    const { handoff, entry } = client;
     if (from === 'person') {
-      for (const key of ['alarm', 'expectsClear', 'wrapUpAsked', 'prefill'] as const) delete client[key];
+      for (const key of ['alarm', 'unattendedTurn', 'expectsClear', 'wrapUpAsked', 'prefill'] as const)
+        delete client[key];
       if (handoff) yieldToPerson(client, handoff, atMs);
     } else if (handoff?.phase.name === 'resuming') {
       const { sent, notBeforeMs } = handoff.phase;
-      if (sent === 'typed' && from === 'tidemark') finish(client, { outcome: 'resumed' }, atMs);
-      else if (sent === 'hook') finish(client, { outcome: 'resumed-by-hook' }, atMs);
-      else if (notBeforeMs !== undefined && atMs >= notBeforeMs - RESET_MARGIN_MS) resumedItself(client, atMs);
+      if (sent === 'hook' || (sent === 'typed' && from === 'tidemark')) {
+        if (seenBy === 'transcript') confirmResumed(client, atMs);
+        else if (entry) entry.heard = true;
+      } else if (notBeforeMs !== undefined && atMs >= notBeforeMs - RESET_MARGIN_MS) resumedItself(client, atMs);
       else disownUnsent(client);
     } else if (handoff?.phase.name === 'asking' && from === 'tidemark' && client.entry?.purpose === 'ask') {
       client.entry = undefined;
@@ -25,10 +27,12 @@ export const turns: Transitions<'prompt' | 'batch' | 'stop' | 'interrupted'> = {
     } else if (handoff) {
       disownUnsent(client);
     }
-    return canTell ? deliver(client) : [];
+    return seenBy === 'hook' ? deliver(client) : [];
   },
 
   batch(client, { atMs, mayEndTurn }): Action[] {
+    confirmResumed(client, atMs);
+    if (!client.paused) client.alarm = undefined;
     const { handoff } = client;
     const phase = handoff?.phase;
     if (!handoff || !phase) return deliver(client);
@@ -43,30 +47,40 @@ export const turns: Transitions<'prompt' | 'batch' | 'stop' | 'interrupted'> = {
     } else if (phase.name === 'waiting') {
       disown(client);
       enter(client, handoff, { name: 'asking', ask: 'due-at-stop' }, atMs);
-      // Unless Tidemark interrupted it, the agent will have finished by the time it is asked again.
-      Object.assign(handoff, { awaitsStop: true, resume: handoff.endedTurn || handoff.order?.keepGoing === true });
+      // The agent is at work again, and will have finished by the time it is asked.
+      Object.assign(handoff, { awaitsStop: true, endedTurn: false, resume: handoff.order?.keepGoing === true });
     } else if (phase.name === 'asking' && phase.ask === 'due') {
       handoff.agentFinished = false;
       client.toAgent.push(ask(client, handoff, atMs));
-    } else if (phase.name === 'resuming' && phase.sent !== 'typed') {
+    } else if (phase.name === 'resuming') {
       resumedItself(client, atMs);
     }
     return deliver(client);
   },
 
-  stop(client, { atMs, askedQuestion, canHold }): Action[] {
+  stop(client, { atMs, askedQuestion, error }): Action[] {
+    confirmResumed(client, atMs);
+    if (error && client.unattendedTurn && !client.handoff) {
+      raiseAlarm(
+        client,
+        client.unattendedTurn,
+        `The agent stopped on an API error (${error}). Send it a prompt.`,
+        atMs,
+      );
+    }
+    client.unattendedTurn = undefined;
     const { handoff } = client;
     const phase = handoff?.phase;
     const toPerson = tellPerson(client);
     if (!handoff || !phase) return toPerson;
 
     handoff.awaitsStop = false;
-    if (askedQuestion && !handoff.order?.keepGoing) handoff.resume = false;
+    if (askedQuestion && !handoff.order?.keepGoing) Object.assign(handoff, { askedQuestion, resume: false });
     if (phase.name === 'signalled') enter(client, handoff, { name: 'waiting' }, atMs);
     if (phase.name === 'resuming' && !phase.sent && !handoff.resume) finish(client, { outcome: 'left-idle' }, atMs);
     if (phase.name !== 'asking') return toPerson;
 
-    if (phase.ask !== 'delivered' && canHold && handoff.asks < MAX_ASKS) {
+    if (phase.ask !== 'delivered' && !error && handoff.asks < MAX_ASKS) {
       handoff.agentFinished = true;
       return [...toPerson, { type: 'hold-turn', text: ask(client, handoff, atMs) }];
     }

@@ -13,9 +13,9 @@ type Keys =
   | 'entry-gone';
 
 export const typing: Transitions<Keys | 'wake-due' | 'woken' | 'wait' | 'give-up'> = {
-  paste(client, { atMs, purpose, text, lastKeyMs }): Action[] {
+  paste(client, { atMs, purpose, text, lastKeyMs, statusStamp }): Action[] {
     if (client.entry || !client.handoff) return [];
-    client.entry = { purpose, text, lastKeyMs, stage: 'pasted', sinceMs: atMs, presses: 0 };
+    client.entry = { purpose, text, lastKeyMs, statusStamp, stage: 'pasted', sinceMs: atMs, presses: 0 };
     return [{ type: 'paste', text }];
   },
 
@@ -39,7 +39,7 @@ export const typing: Transitions<Keys | 'wake-due' | 'woken' | 'wait' | 'give-up
       handoff.tries += 1;
       handoff.sentAtMs ??= atMs;
       client.lastAttemptAtMs = atMs;
-      enter(client, handoff, { name: 'compacting', ours: true, begun: false }, atMs);
+      enter(client, handoff, { name: 'compacting', ours: true }, atMs);
     } else if (handoff.phase.name === 'resuming') {
       enter(client, handoff, { ...handoff.phase, sent: 'typed' }, atMs);
     }
@@ -48,9 +48,8 @@ export const typing: Transitions<Keys | 'wake-due' | 'woken' | 'wait' | 'give-up
 
   'not-submitted'(client, { atMs }): undefined {
     const { entry, handoff } = client;
-    if (entry?.stage !== 'entered' || !handoff) return;
+    if (entry?.stage !== 'entered' || entry.heard || !handoff) return;
     if (handoff.phase.name === 'compacting') {
-      if (handoff.phase.begun) return;
       handoff.tries -= 1;
       enter(client, handoff, { name: 'waiting' }, atMs);
     } else if (handoff.phase.name === 'resuming') {
@@ -107,12 +106,19 @@ export const typing: Transitions<Keys | 'wake-due' | 'woken' | 'wait' | 'give-up
     if (reason) report(client, { kind: 'wait', atMs, id: client.handoff.id, reason, stalled });
   },
 
-  'give-up'(client, { atMs, result }): undefined {
+  'give-up'(client, { atMs, result, unsure }): undefined {
     const { handoff, entry } = client;
     if (!handoff) return;
     // Esc puts the command back in the box.
     if (entry?.stage === 'entered') entry.stage = 'unwanted';
     if (result.outcome === 'cancelled') {
+      if (unsure && handoff.resume)
+        raiseAlarm(
+          client,
+          handoff.id,
+          'The compaction was interrupted, and the agent is idle. Send it a prompt.',
+          atMs,
+        );
       abandon(client, result, atMs);
     } else if (result.outcome === 'stalled') {
       raiseAlarm(client, handoff.id, `The agent was not resumed: ${result.reason}. Send it a prompt.`, atMs);

@@ -206,7 +206,9 @@ test.each(['dies', 'is excluded'])(
   async (fate) => {
     const supervised = await supervise({ claude: fate === 'dies' ? [] : ['--strict-mcp-config'] });
     const { stage, chat, events, statusIs, screen, sees, tidemark, request } = supervised;
-    if (fate === 'dies') process.kill(events('server-started')[0].process.pid, 'SIGKILL');
+    // The client does restart a server that dies during its start-up.
+    if (fate === 'dies')
+      await supervised.warmUp().then(() => process.kill(events('server-started').at(-1).process.pid, 'SIGKILL'));
     await statusIs({ server: 'lost' });
     await until('the watcher to notice', () => events('server-lost').length > 0);
     await chat('Never touch the harbour wall');

@@ -188,8 +188,8 @@ test('no key goes to a plan approval, a history search or a subagent’s view', 
   await idle();
 });
 
-test('a grey suggestion counts as empty and is never submitted', async () => {
-  const supervised = await supervise({ env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: '1' } });
+test.each([{}, { NO_COLOR: '1' }])('a suggestion counts as empty and is never submitted, with %j', async (env) => {
+  const supervised = await supervise({ env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: '1', ...env } });
   const { model, chat, box, tidemark, request } = supervised;
   const suggestion = gate({ text: 'run the tests' });
   model.script('suggestion', suggestion.step);
