@@ -8,7 +8,10 @@ import { bash, ready, superviseOn } from '../test/support/supervised.ts';
 import { median, ms, show, times } from './measure.ts';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 15);
+const STEPS = ['ready', 'batch', 'paste', 'read-back', 'compaction-began', 'rehydrated', 'compacted'];
 const CALLS = 60;
+/** No real model answers at once, so by then the client has written its transcript. */
+const THINK_MS = 400;
 const REST_MS = 1_500;
 
 async function bare(stage: Stage, ...args: string[]) {
@@ -30,9 +33,10 @@ async function bare(stage: Stage, ...args: string[]) {
 }
 
 /** Resolves, at once, with the time at which the model gave this reply. */
-const answered = (stage: Stage, kind, reply) =>
+const answered = (stage: Stage, kind, reply, thinkMs = 0) =>
   new Promise<number>((resolve) =>
-    stage.model.script(kind, () => {
+    stage.model.script(kind, async () => {
+      if (thinkMs) await delay(thinkMs);
       resolve(performance.now());
       return reply;
     }),
@@ -46,15 +50,11 @@ test.each([
   await stage.exec('git', ['init']);
   const [plain, supervised] = [await bare(stage), await superviseOn(stage)];
   const [floor, handoff] = [[], []];
-  // The agent thinks for a moment first, as any real one does, so that the last round's processes are gone.
-  const work = async () => {
-    await delay(300);
-    return bash('echo work', 30_000);
-  };
+  const steps = new Map<string, number[]>();
   for (let round = 0; round < ROUNDS; round++) {
     await delay(REST_MS);
-    stage.model.script('agent', work);
-    const finished = answered(stage, 'agent', { text: 'Ready.', tokens: 80_000 });
+    stage.model.script('agent', bash('echo work', 80_000));
+    const finished = answered(stage, 'agent', { text: 'Ready.', tokens: 80_000 }, THINK_MS);
     const summarised = answered(stage, 'compaction', { text: '<summary>Nothing.</summary>' });
     const continued = answered(stage, 'agent', { text: 'Done.' });
     await plain.say('Go');
@@ -67,24 +67,21 @@ test.each([
     floor.push((await continued) - (await finished));
 
     await delay(REST_MS);
-    stage.model.script('agent', work);
-    const signalled = answered(stage, 'agent', ready({ ...fields, focus: 'the tide tables' }, 80_000));
+    stage.model.script('agent', bash('echo work', 80_000));
+    const signalled = answered(stage, 'agent', ready({ ...fields, focus: 'the tide tables' }, 80_000), THINK_MS);
     const resumed = answered(stage, 'agent', { text: 'Done.', tokens: 30_000 });
     await supervised.say('Go');
     handoff.push((await resumed) - (await signalled));
+    const startMs = performance.timeOrigin + (await signalled);
+    const seen = supervised.events().filter(({ type, atMs }) => atMs >= startMs && STEPS.includes(type));
+    for (const [index, { type, atMs }] of seen.entries())
+      steps.set(`${index + 1} ${type}`, [...(steps.get(`${index + 1} ${type}`) ?? []), atMs - startMs]);
   }
-  if (process.env.TRACE)
-    console.log(
-      supervised
-        .events()
-        .slice(-14)
-        .map(({ type, atMs }, index, all) => `${type} +${atMs - all[Math.max(0, index - 1)].atMs}`)
-        .join('\n'),
-    );
   show(`From the model's signal to the continuation's request, ${size} ledger, median of ${ROUNDS}`, [
     ['Bare client', ms(median(floor))],
     ['Tidemark', ms(median(handoff)), times(median(handoff), median(floor))],
     ['Tidemark, first handoff', ms(handoff[0])],
+    ...[...steps].slice(0, 9).map(([step, at]) => [`  ${step}`, ms(median(at))]),
   ]);
 });
 

@@ -24,4 +24,7 @@ async function main(): Promise<void> {
   process.exitCode = WAKE_STATUS;
 }
 
-main().catch((error) => logError('a hook', error));
+// Exiting outright skips Node's tidying up, for which the client would wait.
+main()
+  .catch((error) => logError('a hook', error))
+  .finally(() => process.exit());

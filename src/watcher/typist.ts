@@ -12,6 +12,8 @@ import { ledgerWanted } from '../prose/handoff.ts';
 import { loadConfig } from '../store/config.ts';
 import { isRunning } from '../store/process.ts';
 
+export type Progress = 'moved' | 'waiting' | 'resting';
+
 /** Looks, asks the plan, writes the move down, and only then sends its keys. */
 export class Typist {
   readonly #journal: ClientJournal;
@@ -23,23 +25,23 @@ export class Typist {
     this.#journal = journal;
   }
 
-  /** True if it made a move. */
-  async move(): Promise<boolean> {
+  /** `resting` means that the client is at work, and will say when it is done. */
+  async move(): Promise<Progress> {
     const client = this.#journal.read();
-    if (!client.handoff && !client.entry && !client.prefill) return false;
+    if (!client.handoff && !client.entry && !client.prefill) return 'waiting';
     const before = this.#settledActivity(client);
     // While the agent works there is nothing to type, only a wait to explain.
     const canRest = before === 'working' && (!client.entry || client.entry.stage === 'entered');
     if (canRest) this.#scene.lap('working');
-    if (canRest && elapsedMs(this.#lookedAtMs, Date.now()) < NOTICE_MS / 2) return false;
+    if (canRest && elapsedMs(this.#lookedAtMs, Date.now()) < NOTICE_MS / 2) return 'resting';
 
     const keyboard = await keyboardOf(this.#journal);
     const seen = (await keyboard?.look()) ?? NO_PANE;
     this.#lookedAtMs = Date.now();
     const move = plan(client, await this.#view(client, seen, [before, this.#settledActivity(client)]));
-    if (!move) return false;
+    if (!move) return canRest ? 'resting' : 'waiting';
     for (const action of this.#journal.dispatch(move)) if (keyboard) await this.#send(keyboard, action, seen);
-    return true;
+    return 'moved';
   }
 
   #settledActivity(client: Client): Activity {

@@ -1,14 +1,17 @@
 import type { ClientJournal } from '../handoff/client.ts';
+import { keyboardOf } from '../handoff/keyboard.ts';
 import { serverIsRunning } from '../handoff/revive.ts';
+import { whyNeverTypes } from '../handoff/terms.ts';
 import { logError } from '../store/log.ts';
 import { isRunning } from '../store/process.ts';
 import { AlarmClock } from './alarm-clock.ts';
 import { Follower } from './follower.ts';
 import { Reporter } from './reporter.ts';
-import { Typist } from './typist.ts';
+import { type Progress, Typist } from './typist.ts';
 
 const HEARTBEAT_MS = 1_000;
-const FIRST_PAUSE_MS = 3;
+const FIRST_PAUSE_MS = 2;
+const RESTING_PAUSE_MS = 100;
 /** Claude Code itself waits this long for a server to start. */
 const SERVER_START_MS = 30_000;
 
@@ -29,30 +32,35 @@ export class Watcher {
 
   async run(): Promise<void> {
     const clock = new AlarmClock([this.#journal.path, this.#journal.read().statusFile ?? []].flat());
+    // Loaded now, so that the first handoff does not wait for it.
+    if (!whyNeverTypes(this.#journal.read())) await keyboardOf(this.#journal);
     let pauseMs = FIRST_PAUSE_MS;
     while (isRunning(this.#journal.process)) {
       const { watcher, mode } = this.#journal.read();
       if (watcher?.pid !== process.pid) return;
-      const moved = await this.#round().catch((error) => this.#reporter.trouble(error));
+      const progress = await this.#round().catch((error) => this.#reporter.trouble(error));
       const { handoff, entry, prefill, injected, landing } = this.#journal.read();
       if (mode === 'off' && !handoff && !entry) return;
       // No file changes when the screen does, so a handoff is polled: quickly after any news, then ever more slowly.
       const expectsNews = handoff || entry || prefill || injected || (landing && !landing.boundaryUuid);
-      if (moved) pauseMs = FIRST_PAUSE_MS;
+      if (progress === 'moved') pauseMs = FIRST_PAUSE_MS;
+      if (progress === 'resting') pauseMs = Math.max(pauseMs, RESTING_PAUSE_MS);
       const rung = await clock.sleep(expectsNews ? pauseMs : HEARTBEAT_MS);
       pauseMs = rung ? FIRST_PAUSE_MS : Math.min(pauseMs * 1.6, HEARTBEAT_MS);
     }
     await this.#leave().catch((error) => logError('the watcher', error));
   }
 
-  async #round(): Promise<boolean> {
+  async #round(): Promise<Progress> {
     await this.#follower.catchUp();
     this.#checkServer();
-    const moved = await this.#typist.move();
-    // Reports can wait for the few milliseconds between a paste and its Enter.
-    if (!moved) await this.#reporter.flush();
+    const progress = await this.#typist.move();
+    const { entry, wait } = this.#journal.read();
+    // Reports can wait for the moment between a paste and what it sets off.
+    const typing = progress === 'moved' || (entry?.purpose === 'continuation' && !wait);
+    if (!typing) await this.#reporter.flush();
     this.#journal.snapshot();
-    return moved;
+    return progress;
   }
 
   #checkServer(): void {

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { styleText } from 'node:util';
 import type { Command } from 'commander';
 import { loadConversations } from '../../recorder/conversations.ts';
@@ -7,7 +7,7 @@ import type { Filter } from '../../recorder/filter.ts';
 import { type Finding, findings, headline } from '../../recorder/findings.ts';
 import { compactionsIn } from '../../recorder/read.ts';
 import { reviewRecords } from '../../recorder/review.ts';
-import { unlessMissing, writePrivate } from '../../store/files.ts';
+import { unlessMissing } from '../../store/files.ts';
 import { wrap } from '../../text/columns.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/safe.ts';
@@ -54,7 +54,8 @@ async function report(options: Options): Promise<void> {
     const { renderPage } = await import('../../recorder/html/page.ts');
     const { loadConfig } = await import('../../store/config.ts');
     const { at } = await loadConfig(process.cwd());
-    writePrivate(page, renderPage({ review, cost, conversations, records: all, at }));
+    mkdirSync(dirname(page), { recursive: true });
+    writeFileSync(page, renderPage({ review, cost, conversations, records: all, at }), { mode: 0o600 });
   }
   if (options.json)
     printJson({ ...review, cost: { estimate: true, ...cost, priceRatios: PRICE_RATIOS, ...ASSUMPTIONS } });
