@@ -11,6 +11,7 @@ export const REQUEST_LIFE_MS = 30 * 60_000;
 export const QUIET_MS = 4_000;
 export const AWAY_MS = 60_000;
 export const STALL_MS = 60_000;
+export const REDRAW_MS = 500;
 /** A wait shorter than this is part of the client's redraw, and not worth a word. */
 export const NOTICE_MS = 1_000;
 /** How long the client may take to show a key or to write a row before its absence means something. */

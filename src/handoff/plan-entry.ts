@@ -1,7 +1,7 @@
 import { holdsExactly, locateText, showsEndOf } from '../pane/box-text.ts';
 import type { Box } from '../pane/keyboard.ts';
 import type { Move } from './events.ts';
-import { CONFIRM_MS, elapsedMs, MAX_TRIES, NOTICE_MS, SETTLE_MS } from './limits.ts';
+import { CONFIRM_MS, elapsedMs, MAX_TRIES, NOTICE_MS, REDRAW_MS, SETTLE_MS } from './limits.ts';
 import type { Entry } from './state.ts';
 import type { View } from './view.ts';
 
@@ -30,6 +30,8 @@ export function planEntry(entry: Entry, view: View): Move | undefined {
       if (view.working || !box.empty || sight.steadyMs < SETTLE_MS) return undefined;
       return { type: 'give-up', result: { outcome: 'cancelled', reason: 'the person took the text out of the box' } };
     case 'unwanted':
+      // A key that has not shown as text may be about to open another screen, which would get the erasing keys.
+      if (sight.exact && touched && ageMs < REDRAW_MS) return undefined;
       if (sight.present) return { type: 'erase' };
       return ageMs > SETTLE_MS ? { type: 'entry-gone', fumbled: false } : undefined;
   }

@@ -6,6 +6,7 @@ import {
   elapsedMs,
   MAX_FUMBLES,
   NOTICE_MS,
+  REDRAW_MS,
   REQUEST_LIFE_MS,
   SETTLE_MS,
   STALL_MS,
@@ -105,7 +106,7 @@ function whileResuming(
   const away = Math.min(elapsedMs(view.lastKeyMs, view.nowMs), elapsedMs(handoff.phaseSinceMs, view.nowMs)) >= AWAY_MS;
   const reachable = view.canWake && view.obstacle !== 'suspended' && view.obstacle !== 'dialog';
   // With no keys to send there is no read-back, so the box is watched for a moment instead.
-  if (reachable && (taken ? away : settled(handoff, view, NOTICE_MS / 2))) return { type: 'wake-due' };
+  if (reachable && (taken ? away : settled(handoff, view, REDRAW_MS))) return { type: 'wake-due' };
   return { type: 'hold', reason: taken ?? 'the continuation cannot be typed in this pane', expected: reachable };
 }
 

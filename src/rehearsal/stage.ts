@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, statSync, writeFile
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa, type Options, type Result } from 'execa';
-import { runningOwner } from '../handoff/client.ts';
 import { listDir } from '../store/files.ts';
 import { entryPath } from '../store/package.ts';
 import { identify, isRunning, type ProcessId } from '../store/process.ts';
@@ -131,7 +130,7 @@ export class Stage {
   async close(): Promise<void> {
     const panePids = (await this.tmux('list-panes', '-a', '-F', '#{pane_pid}').catch(() => '')).match(/\d+/g) ?? [];
     const inPanes = panePids.flatMap((pid) => identify(Number(pid)) ?? []);
-    const running = (): ProcessId[] => [...inPanes, ...this.#supervisedProcesses()].filter(isRunning);
+    const running = (): ProcessId[] => [...inPanes, ...this.#helperProcesses()].filter(isRunning);
     await this.tmux('kill-server').catch(() => 'No server was started.');
     this.model.close();
     try {
@@ -142,14 +141,13 @@ export class Stage {
     }
   }
 
-  /** Each client that loaded the plugin here, and every process that served it. */
-  #supervisedProcesses(): ProcessId[] {
+  /** The watchers, servers and standbys started in this home. Not their clients: a folder's owner can be any parent process. */
+  #helperProcesses(): ProcessId[] {
     const clients = join(this.env.TIDEMARK_HOME ?? join(this.home, '.local/state/tidemark'), 'clients');
     return listDir(clients).flatMap((name) => {
       const path = join(clients, name, 'journal.jsonl');
       const journal = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
-      const helpers = journal.match(/(?<="process":)\{.*?\}/g)?.map((id): ProcessId => JSON.parse(id)) ?? [];
-      return [...helpers, runningOwner(name) ?? []].flat();
+      return journal.match(/(?<="process":)\{.*?\}/g)?.map((id): ProcessId => JSON.parse(id)) ?? [];
     });
   }
 }

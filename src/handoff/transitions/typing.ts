@@ -58,9 +58,9 @@ export const typing: Transitions<Keys | 'wake-due' | 'woken' | 'wait' | 'give-up
     Object.assign(entry, { stage: 'pasted', sinceMs: atMs });
   },
 
-  unwanted(client, { fumbled }): undefined {
+  unwanted(client, { atMs, fumbled }): undefined {
     if (client.entry?.stage !== 'pasted') return;
-    client.entry.stage = 'unwanted';
+    Object.assign(client.entry, { stage: 'unwanted', sinceMs: atMs });
     countFumble(client, fumbled);
   },
 

@@ -35,6 +35,7 @@ describe.each(RELEASES)('on the %s release', (release) => {
     const supervised = await supervise({ release });
     const { stage, pane, model, say, sees, chat } = supervised;
     const person = await attachPerson(stage, pane);
+    await chat();
     const press = (keys: string) => () => person.type(keys);
 
     model.script('agent', bash('touch approved'));
