@@ -1,9 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect, test } from 'vitest';
-import { entryPath } from '../src/store/package.ts';
+import { test } from 'vitest';
 import { bash, call, LEDGER, ready, supervise } from '../test/support/supervised.ts';
-import { median, ms, show, times, usageOf } from './measure.ts';
+import { command, hook, show, timeProcesses, usageOf } from './measure.ts';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 40);
 const HANDOFFS = Number(process.env.HANDOFFS ?? 200);
@@ -20,37 +18,18 @@ test('hooks and quick commands, against a live conversation', async () => {
   await draft('x');
   const { transcript } = events('attached')[0].conversation;
   const input = { session_id: session, transcript_path: transcript, cwd: stage.project };
-  const hook = (hook_event_name: string, fields = {}, variant = hook_event_name) => ({
-    args: [entryPath('hooks'), variant],
-    input: { ...input, hook_event_name, ...fields },
+  Object.assign(stage.env, { TIDEMARK_RUN: '1', CLAUDE_PID: `${claudePid}` });
+  const client = { input, pid: claudePid };
+  await timeProcesses(stage, 'Hooks and quick commands', ROUNDS, {
+    'Stop hook': hook(client, 'Stop'),
+    'PreCompact hook': hook(client, 'PreCompact', { trigger: 'auto' }),
+    'SessionStart hook, restoring': hook(client, 'SessionStart', { source: 'compact' }, 'Rehydrate'),
+    'SessionStart hook, starting': hook(client, 'SessionStart', { source: 'startup' }),
+    statusline: { ...command(stage, ['statusline']), input },
+    status: command(stage, ['status']),
+    now: command(stage, ['now', 'the tide tables']),
+    cancel: command(stage, ['cancel']),
   });
-  const cases = {
-    'node -e 0': { args: ['-e', '0'] },
-    'Stop hook': hook('Stop'),
-    'PreCompact hook': hook('PreCompact', { trigger: 'auto' }),
-    'SessionStart hook, restoring': hook('SessionStart', { source: 'compact' }, 'Rehydrate'),
-    'SessionStart hook, starting': hook('SessionStart', { source: 'startup' }),
-    statusline: { args: [stage.cli, 'statusline'], input },
-    status: { args: [stage.cli, 'status'] },
-    now: { args: [stage.cli, 'now', 'the tide tables'] },
-    cancel: { args: [stage.cli, 'cancel'] },
-  };
-  const samples = Object.fromEntries(Object.keys(cases).map((name) => [name, []]));
-  const env = { ...stage.env, TIDEMARK_RUN: '1', CLAUDE_PID: `${claudePid}` };
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [name, { args, input }] of Object.entries(cases)) {
-      await delay(20);
-      const startMs = performance.now();
-      const { status } = spawnSync(process.execPath, args, { env, cwd: stage.project, input: JSON.stringify(input) });
-      samples[name].push(performance.now() - startMs);
-      expect(status, name).toBe(0);
-    }
-  }
-  const baseline = median(samples['node -e 0']);
-  show(
-    `Whole process, median of ${ROUNDS}`,
-    Object.entries(samples).map(([name, all]) => [name, ms(median(all)), times(median(all), baseline)]),
-  );
 });
 
 test.runIf(process.platform === 'linux')('the resident processes at rest', async () => {
