@@ -26,12 +26,15 @@ export function runChunk(entry: string, folder: string, builtin: (id: string) =>
     const filename = join(folder, name);
     const cache = join(compiledDir(), `${name}.${variant}.${process.version}`);
     const cachedData = attempt(() => readFileSync(cache));
-    const script = new Script(`(function(exports,require,module,__dirname){${readFileSync(filename, 'utf8')}\n})`, {
-      filename,
-      cachedData,
-    });
+    const script = new Script(
+      `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, 'utf8')}\n})`,
+      {
+        filename,
+        cachedData,
+      },
+    );
     if (!cachedData || script.cachedDataRejected) unsaved.set(cache, script);
-    script.runInThisContext()(module.exports, load, module, folder);
+    script.runInThisContext()(module.exports, load, module, filename, folder);
     return module.exports;
   }
 
