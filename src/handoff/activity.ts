@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { peekJson } from '../store/files.ts';
 import { claudeConfigDir } from '../store/paths.ts';
-import { turnIsOver } from '../transcript/tail.ts';
+import { lagsBehind, turnIsOver } from '../transcript/tail.ts';
 import type { Client } from './state.ts';
 
 /** `between-turns` is a guess from the transcript, which lags: it counts only once it has lasted. */
@@ -27,6 +27,13 @@ export function readActivity(client: Client): Activity {
   if (status === 'busy' && handoff?.phase.name === 'compacting') return 'working';
   // `shell` is idle with a command running in the background.
   if (status === 'idle' || status === 'shell') return 'idle';
+  if (
+    status === 'busy' &&
+    statusUpdatedAt &&
+    client.conversation &&
+    lagsBehind(client.conversation.transcript, statusUpdatedAt)
+  )
+    return 'working';
   // `busy` outlasts the turn for as long as a background agent runs.
   return client.conversation && turnIsOver(client.conversation.transcript) ? 'between-turns' : 'working';
 }

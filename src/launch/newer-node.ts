@@ -6,8 +6,10 @@ import { isAtLeast, OLDEST } from './versions.ts';
 
 /** Runs this command again on a Node that is new enough. This file and its imports must work on old ones. */
 export async function restartOnNewerNode(): Promise<void> {
-  const besideGlobalInstall = join(packageRoot, '..', '..', '..', 'bin');
-  const folders = [...(process.env.PATH ?? '').split(delimiter).filter(Boolean), besideGlobalInstall];
+  const besideGlobalInstall = /\/lib\/node_modules\/[^/]+$/.test(packageRoot)
+    ? [join(packageRoot, '../../../bin')]
+    : [];
+  const folders = [...(process.env.PATH ?? '').split(delimiter).filter(Boolean), ...besideGlobalInstall];
   const node = folders.map((folder) => join(folder, 'node')).find(isNewEnough);
   if (node) exitLike(await startInForeground(node, process.argv.slice(1)).ended);
   process.stderr.write(

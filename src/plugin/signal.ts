@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { readActivity } from '../handoff/activity.ts';
 import type { ClientJournal } from '../handoff/client.ts';
 import { lookAt } from '../handoff/keyboard.ts';
@@ -20,13 +19,11 @@ import {
   saveFailed,
 } from '../prose/handoff.ts';
 import { readOccupancy } from '../transcript/occupancy.ts';
-import { growthSince, hasOpenCall } from '../transcript/tail.ts';
+import { growthSince, hasOpenCall, onceWritten } from '../transcript/tail.ts';
 import { remember } from './marks.ts';
 
 /** The agent is known to be mid-turn when it is the one calling. */
 export type Caller = { isAgent: boolean; toolUseId?: string };
-
-const FLUSH_PATIENCE_MS = 2_000;
 
 /** `checkpoint` and `ready`, as tools and as commands. Returns the answer for the caller, or throws it. */
 export async function signal(
@@ -52,11 +49,8 @@ export async function signal(
 }
 
 /** The client writes its transcript a moment late. False if the main agent turns out to have made no such call. */
-export async function awaitOpenCall(transcript: string, matches: Parameters<typeof hasOpenCall>[1]): Promise<boolean> {
-  for (const deadline = performance.now() + FLUSH_PATIENCE_MS; performance.now() < deadline; await delay(15)) {
-    if (hasOpenCall(transcript, matches)) return true;
-  }
-  return false;
+export function awaitOpenCall(transcript: string, matches: Parameters<typeof hasOpenCall>[1]): Promise<boolean> {
+  return onceWritten(() => hasOpenCall(transcript, matches));
 }
 
 async function requestHandoff(
