@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { stateDir } from '../store/paths.ts';
 import { print, warn } from './output.ts';
 import { createProgram } from './program.ts';
 
@@ -13,7 +14,7 @@ main(process.argv.slice(2)).catch((error: Error) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode && USAGE_ERROR;
   } else {
-    warn(error.message);
+    warn(explain(error));
     process.exitCode = 1;
   }
 });
@@ -27,4 +28,13 @@ async function main([first, ...rest]: string[]): Promise<void> {
   const program = await createProgram((name) => name === (first === 'help' ? rest[0] : first));
   if (first === undefined) program.help();
   await program.parseAsync();
+}
+
+/** The system's own words name the cause and no next step. */
+function explain({ message, syscall, path }: NodeJS.ErrnoException): string {
+  if (!syscall || !path) return message;
+  const next = path.startsWith(stateDir())
+    ? 'Mend the state folder, or set TIDEMARK_HOME to another.'
+    : 'Check that path and its permissions.';
+  return `${message}. ${next}`;
 }

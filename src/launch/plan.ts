@@ -1,4 +1,6 @@
+import { accessSync, constants } from 'node:fs';
 import { packageRoot } from '../store/package.ts';
+import { stateDir } from '../store/paths.ts';
 import { claudeBinary } from './requirements.ts';
 import { stagePlugin } from './stage-plugin.ts';
 import { TOOL_NAMES, TOOL_RULES } from './tools.ts';
@@ -21,6 +23,7 @@ export function planLaunch(claudeArgs: string[], env: NodeJS.ProcessEnv, onTroub
   let plugin = packageRoot;
   try {
     plugin = stagePlugin();
+    accessSync(stateDir(), constants.W_OK);
   } catch (error) {
     onTrouble(`No ledger can be saved (${(error as Error).message}). Set TIDEMARK_HOME to a writable folder.`);
   }

@@ -3,7 +3,7 @@ import { readHistory } from '../transcript/history.ts';
 import { adopt } from './adopt.ts';
 import { type Conversation, LIST_FIELDS } from './fields.ts';
 import { isHistory, type Ledgers, renderInjection } from './render.ts';
-import { ledgerPath, loadLedgers, loadPredecessors } from './store.ts';
+import { ledgerPath, loadLedgers, loadPredecessors, withoutRewound } from './store.ts';
 
 export type Rehydration = {
   text: string;
@@ -50,13 +50,17 @@ async function caughtUp(session: string, given?: Conversation): Promise<Ledgers>
   const known = given ?? ledgers.mechanical ?? ledgers.agent;
   try {
     if (!known || isCurrent(ledgers, known.transcript)) return ledgers;
-    const { saveMechanicalLedger } = await import('./snapshot.ts');
-    await saveMechanicalLedger({ ...known, session });
+    const [{ extractLedger }, { storeMechanicalLedger }] = await Promise.all([
+      import('./extract.ts'),
+      import('./snapshot.ts'),
+    ]);
+    ledgers.mechanical = await extractLedger({ ...known, session }, ledgers);
+    storeMechanicalLedger(session, ledgers.mechanical, ledgers.agent);
   } catch (error) {
-    // What was stored is still worth delivering.
+    // What was stored, or was read but could not be stored, is still worth delivering.
     if (!ledgers.agent && !ledgers.mechanical) throw error;
   }
-  return loadLedgers(session);
+  return withoutRewound(ledgers);
 }
 
 function isCurrent({ agent, mechanical }: Ledgers, transcript: string): boolean {

@@ -1,13 +1,16 @@
 import { extractLedger } from './extract.ts';
 import type { Conversation } from './fields.ts';
 import { loadLedgers, writeReadable } from './store.ts';
-import { writeStored } from './stored.ts';
+import { type MechanicalLedger, type StoredLedger, writeStored } from './stored.ts';
 
 /** Brings the mechanical ledger up to the end of the transcript. It consumes nothing, so it is safe at any time. */
 export async function saveMechanicalLedger(conversation: Conversation): Promise<void> {
   const { session } = conversation;
   const previous = loadLedgers(session);
-  const mechanical = await extractLedger(conversation, previous);
+  storeMechanicalLedger(session, await extractLedger(conversation, previous), previous.agent);
+}
+
+export function storeMechanicalLedger(session: string, mechanical: MechanicalLedger, agent?: StoredLedger): void {
   writeStored(session, 'mechanical', mechanical);
-  writeReadable(session, { agent: previous.agent, mechanical });
+  writeReadable(session, { agent, mechanical });
 }

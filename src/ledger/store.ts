@@ -26,7 +26,10 @@ export function loadLedger(session: string): StoredLedger | undefined {
 }
 
 export function loadLedgers(session: string): Ledgers {
-  const [agent, mechanical] = [loadLedger(session), readStored(session, 'mechanical')];
+  return withoutRewound({ agent: loadLedger(session), mechanical: readStored(session, 'mechanical') });
+}
+
+export function withoutRewound({ agent, mechanical }: Ledgers): Ledgers {
   return { agent: agent && mechanical && wasRewound(agent, mechanical) ? undefined : agent, mechanical };
 }
 

@@ -7,6 +7,7 @@ import { rehydrate } from '../../src/ledger/rehydrate.ts';
 import { renderInjection } from '../../src/ledger/render.ts';
 import { saveMechanicalLedger } from '../../src/ledger/snapshot.ts';
 import { ledgerPath, loadLedger, loadPredecessors, saveLedger } from '../../src/ledger/store.ts';
+import * as files from '../../src/store/files.ts';
 import { FakeConversation, scratchHome } from './conversation.ts';
 
 const base = { task: 'Port the parser', next: 'Open lexer.ts' };
@@ -156,4 +157,18 @@ test('survives damaged files and an unreadable transcript, and never overwrites 
   await expect(saveLedger(talk, base)).rejects.toThrow('from a newer Tidemark');
   expect(() => loadLedger('one')).toThrow('from a newer Tidemark');
   expect(readFileSync(stored('ledger'), 'utf8')).toBe('{"format":2}');
+});
+
+test('restores the user’s words when the state folder cannot take them', async () => {
+  const talk = new FakeConversation(scratchHome());
+  await saveLedger(talk, base);
+  talk.user('Do not push');
+  const writing = vi.spyOn(files, 'writePrivate').mockImplementation(() => {
+    throw new Error('EROFS: read-only file system');
+  });
+  const text = await textOf(talk);
+  expect(writing).toHaveBeenCalled();
+  writing.mockRestore();
+  expect(text).toContain(base.task);
+  expect(text).toContain('Do not push');
 });
