@@ -8,7 +8,7 @@ const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs 
 
 for (const folder of [root, join(root, 'test/clients')]) {
   if (modifiedAt(join(folder, 'node_modules/.package-lock.json')) < modifiedAt(join(folder, 'package-lock.json'))) {
-    execFileSync('npm', ['ci', '--ignore-scripts', '--include=dev', '--loglevel=error'], {
+    execFileSync('npm', ['ci', '--ignore-scripts', '--include=dev', '--loglevel=error', '--no-fund'], {
       cwd: folder,
       stdio: 'inherit',
     });

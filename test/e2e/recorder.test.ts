@@ -2,12 +2,11 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
-import { execaSync } from 'execa';
-import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { recordCompaction, recordHandoff } from '../../src/recorder/record.ts';
 import { until } from '../../src/rehearsal/until.ts';
 import { readOccupancy } from '../../src/transcript/occupancy.ts';
+import { launchBrowser } from '../support/browser.ts';
 import { answer, boundary, jsonl, toolResult } from '../support/flight.ts';
 import { RELEASES, testStage } from '../support/stage.ts';
 
@@ -112,12 +111,7 @@ test('the page stands alone in Chromium, readable in light and dark, with its te
   const path = join(stage.project, 'report.html');
   expect(statSync(path).mode & 0o777).toBe(0o600);
 
-  const browser = await chromium.launch({
-    executablePath: chromiumPath(),
-    env: { HOME: stage.home, PATH: stage.env.PATH, TMPDIR: stage.env.TMPDIR },
-    // The browser itself would look for updates.
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND'],
-  });
+  const browser = await launchBrowser(stage);
   onTestFinished(() => browser.close());
   for (const colorScheme of ['light', 'dark']) {
     const page = await browser.newPage({
@@ -207,17 +201,4 @@ async function recordHistory(stage) {
   });
   vi.unstubAllEnvs();
   return transcript;
-}
-
-function chromiumPath() {
-  const names = [
-    'chromium',
-    'chromium-browser',
-    'google-chrome',
-    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  ];
-  const found =
-    process.env.CHROMIUM ?? names.map((name) => execaSync('which', [name], { reject: false }).stdout).find(Boolean);
-  if (!found) throw new Error('This test needs Chromium or Chrome. Install it, or set CHROMIUM to its path.');
-  return found;
 }

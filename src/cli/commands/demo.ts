@@ -2,12 +2,16 @@ import type { Command } from 'commander';
 import { claudeBinary, findClaude, findTmux } from '../../launch/requirements.ts';
 import { rehearseHandoff } from '../../rehearsal/demo.ts';
 import { liveAudience } from '../../rehearsal/demo-live.ts';
-import { print } from '../output.ts';
+import { examples, print } from '../output.ts';
 
 export function define(command: Command): void {
   command
     .description('Show a whole handoff in your Claude Code, in a throwaway home. It needs no account and no network.')
     .option('--print', 'print each step and the final screen, as happens without a terminal')
+    .addHelpText(
+      'after',
+      examples({ 'tidemark demo': 'Watch it live; q leaves', 'tidemark demo --print': 'Read it afterwards' }),
+    )
     .action(async (options: { print?: boolean }) => {
       const [claude, tmux] = await Promise.all([findClaude(), findTmux()]);
       const problem = claude.problem ?? tmux.problem;

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { type Status, statusOf } from '../../handoff/status.ts';
 import { formatPercent, formatTokens } from '../../text/format.ts';
-import { print } from '../output.ts';
+import { examples, print } from '../output.ts';
 import { addTargetOptions, findClient, type TargetOptions } from '../target.ts';
 
 export function define(command: Command): void {
   addTargetOptions(command)
     .description("Print one conversation's fill and phase for a status bar, or an empty line if there is none.")
+    .addHelpText('after', examples({ "set -g status-right '#(tidemark segment --pane #{pane_id})'": 'In tmux.conf' }))
     .action((options: TargetOptions) => print(describe(find(options))));
 }
 

@@ -3,9 +3,13 @@ import { removeAllowRules } from '../../launch/allow-rules.ts';
 import { installPath, uninstallPlugin } from '../../launch/install.ts';
 import { userSettingsPath } from '../../store/claude-settings.ts';
 import { stateDir } from '../../store/paths.ts';
-import { print } from '../output.ts';
+import { examples, print } from '../output.ts';
 
 export function define(command: Command): void {
+  command.addHelpText(
+    'after',
+    examples({ 'tidemark uninstall && npm uninstall --global tidemark': 'Remove the plugin, then the command' }),
+  );
   command.action(() => {
     print(
       uninstallPlugin()
