@@ -26,7 +26,6 @@ export type HookInput = {
   trigger?: string;
   error?: string;
   prompt?: string;
-  prompt_id?: string;
   file_path?: string;
   permission_mode?: string;
   command_name?: string;

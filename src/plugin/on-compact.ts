@@ -4,7 +4,6 @@ import { personsFocus } from '../prose/handoff.ts';
 import { summariserInstructions } from '../prose/ledger.ts';
 import { logError } from '../store/log.ts';
 import { clip } from '../text/clip.ts';
-import { onceWritten, showsPrompt } from '../transcript/tail.ts';
 import type { Effect, Hook } from './hook-io.ts';
 
 export async function handle({ input, journal, conversation, config }: Hook): Promise<Effect[]> {
@@ -17,12 +16,8 @@ export async function handle({ input, journal, conversation, config }: Hook): Pr
   const { handoff } = client;
   try {
     journal.dispatch({ type: 'compaction-began', manual });
-    if (input.resident || !serverIsRunning(client)) {
-      // The prompt that sets off a compaction is summarised away, and may not be in the transcript yet.
-      const { prompt_id: promptId } = input;
-      if (!manual && promptId) await onceWritten(() => showsPrompt(conversation.transcript, promptId));
+    if (input.resident || !serverIsRunning(client))
       await (await import('../ledger/snapshot.ts')).saveMechanicalLedger(conversation);
-    }
   } catch (error) {
     await logError('PreCompact', error);
   }

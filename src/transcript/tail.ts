@@ -1,14 +1,12 @@
 import { statSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { unlessMissing } from '../store/files.ts';
-import { transcriptSize } from './milestones.ts';
 import { readOccupancy } from './occupancy.ts';
 import { BOUNDARY_NEEDLE, blocksOf, isBoundary, type Row, readRowsBackward, textOf } from './rows.ts';
 import { requestSize, USAGE_NEEDLE } from './usage.ts';
 
 /** Claude Code writes its rows about 100 ms late, and later when the machine is busy. */
 const MAX_LAG_MS = 2_000;
-const RECENT_BYTES = 4 * 1024 * 1024;
 
 /** Whether something that happened a moment ago has yet to show in the file. */
 export function lagsBehind(path: string, happenedAtMs: number): boolean {
@@ -22,16 +20,6 @@ export async function onceWritten(isWritten: () => boolean): Promise<boolean> {
     if (isWritten()) return true;
   }
   return false;
-}
-
-/** Every row of a turn in the user's role carries the id of its prompt. */
-export function showsPrompt(path: string, promptId: string): boolean {
-  const from = Math.max(0, transcriptSize(path) - RECENT_BYTES);
-  const found = unlessMissing(() => {
-    for (const { row } of readRowsBackward(path, { from, needles: [promptId] })) if (row.type === 'user') return true;
-    return false;
-  });
-  return found ?? false;
 }
 
 /** Whether the last thing in the conversation is the end of a turn, a local command's output or an interruption. */

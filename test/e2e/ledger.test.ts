@@ -47,7 +47,8 @@ test("the client's own compaction keeps the rule and the prompt that set it off"
   const claude = await supervise({ run: ['--mode', 'nudge'] });
   await claude.chat(RULE);
   await claude.chat('Fill the context');
-  claude.model.script('agent', { text: 'Full.', tokens: 380_000 });
+  // After a question Tidemark asks for no wrap-up, which would itself set the compaction off.
+  claude.model.script('agent', { text: 'Full. More?', tokens: 380_000 });
   await claude.chat('And more');
   await claude.chat('The last straw');
   await claude.request('compaction', 1);
