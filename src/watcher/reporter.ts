@@ -39,11 +39,10 @@ export class Reporter {
   }
 
   /** The journal may be what has failed, so this goes to the person directly. */
-  async trouble(error: unknown): Promise<void> {
+  async trouble(error: unknown, client = this.#journal.read()): Promise<void> {
     if (performance.now() - this.#troubleAtMs < TROUBLE_EVERY_MS) return;
     this.#troubleAtMs = performance.now();
     await logError('the watcher', error);
-    const client = this.#journal.read();
     if (!client.handoff) return;
     await alert(`The handoff is stuck: ${(error as Error).message}. Run: tidemark doctor`, client);
     await this.#mark(true);

@@ -34,10 +34,14 @@ export class Watcher {
     const clock = new AlarmClock([this.#journal.path, this.#journal.read().statusFile ?? []].flat());
     // Loaded now, so that the first handoff does not wait for it.
     if (!whyNeverTypes(this.#journal.read())) await keyboardOf(this.#journal);
+    let last = this.#journal.read();
     let pauseMs = FIRST_PAUSE_MS;
     while (isRunning(this.#journal.process)) {
-      const { watcher, mode } = this.#journal.read();
+      const client = this.#journal.read();
+      const { watcher, mode } = client;
+      if (!client.conversation && last.handoff) await this.#reporter.trouble(new Error('its state was lost'), last);
       if (watcher?.pid !== process.pid) return;
+      last = client;
       const progress = await this.#round().catch((error) => this.#reporter.trouble(error));
       const { handoff, entry, prefill, injected, landing } = this.#journal.read();
       if (mode === 'off' && !handoff && !entry) return;

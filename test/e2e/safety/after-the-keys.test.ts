@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { SETTLE_MS } from '../../../src/handoff/limits.ts';
@@ -146,4 +147,17 @@ test('entering a worktree, which moves the transcript, leaves earlier records as
   const log = async () => JSON.parse((await stage.tidemark('log', '--json')).stdout);
   await until('three records', async () => (await log()).length === 3);
   expect(await log()).toMatchObject(Array(3).fill({ trigger: 'tidemark', ledger: 'agent' }));
+});
+
+test('a state folder that is wiped in the middle of a handoff raises an alert', async () => {
+  const { stage, pane, model, say, stateDir, statusIs } = await supervise();
+  const summary = gate();
+  model.script('agent', ready());
+  model.script('compaction', summary.step);
+  await say('Go');
+  await summary.reached();
+  await statusIs({ phase: 'compacting' });
+  const person = await attachPerson(stage, pane);
+  renameSync(`${stateDir}/clients`, `${stateDir}/gone`);
+  await person.saw('its state was lost');
 });
