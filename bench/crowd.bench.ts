@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { median } from '../src/lists/statistics.ts';
 import { until } from '../src/rehearsal/until.ts';
 import { testStage } from '../test/support/stage.ts';
 import { bash, gate, ready, restored } from '../test/support/supervised.ts';
-import { median, ms, show } from './measure.ts';
+import { ms, show } from './measure.ts';
 
 const PANES = Number(process.env.PANES ?? 50);
 

@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { test } from 'vitest';
+import { median } from '../src/lists/statistics.ts';
 import type { Stage } from '../src/rehearsal/stage.ts';
 import { until } from '../src/rehearsal/until.ts';
 import { testStage } from '../test/support/stage.ts';
 import { bash, ready, superviseOn } from '../test/support/supervised.ts';
-import { median, ms, show, times } from './measure.ts';
+import { ms, show, times } from './measure.ts';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 15);
 const STEPS = ['ready', 'batch', 'paste', 'read-back', 'compaction-began', 'rehydrated', 'compacted'];

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { test } from 'vitest';
+import { median } from '../src/lists/statistics.ts';
 import { until } from '../src/rehearsal/until.ts';
 import { testStage } from '../test/support/stage.ts';
-import { median, ms, show } from './measure.ts';
+import { ms, show } from './measure.ts';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 9);
 

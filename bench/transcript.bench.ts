@@ -1,10 +1,11 @@
 import { appendFileSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { median } from '../src/lists/statistics.ts';
 import { readOccupancy } from '../src/transcript/occupancy.ts';
 import { jsonl } from '../test/support/flight.ts';
 import { testStage } from '../test/support/stage.ts';
 import { writeTranscript } from './generate.ts';
-import { command, hook, median, ms, serverlessClient, show, timeProcesses } from './measure.ts';
+import { command, hook, ms, serverlessClient, show, timeProcesses } from './measure.ts';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const SIZES_MB = (process.env.MEGABYTES ?? '10,100,1000').split(',').map(Number);

@@ -1,5 +1,6 @@
 import type { KeptFile } from '../ledger/fields.ts';
 import { inProject } from '../ledger/paths.ts';
+import { sum } from '../lists/statistics.ts';
 import { dominates, keptTotal } from '../prose/context.ts';
 import type { FileCost } from './breakdown.ts';
 import { locate } from './locate.ts';
@@ -8,7 +9,7 @@ import { locate } from './locate.ts';
 export function describeKept(files: KeptFile[], project: string): string[] {
   const byPlace = new Map(files.map(({ path }) => locate(path, project)).map((file) => [file.absolute, file]));
   const kept = [...byPlace.values()].map(({ absolute, tokens }) => ({ path: inProject(absolute, project), tokens }));
-  const total = kept.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
+  const total = sum(kept.map(({ tokens = 0 }) => tokens));
   const largest = kept.find(({ tokens = 0 }) => tokens > total / 2 && tokens < total);
   return [keptTotal(kept, total), ...(largest ? [dominates(largest.path, (largest.tokens ?? 0) / total)] : [])];
 }

@@ -1,4 +1,5 @@
 import { type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { CHARACTERS_PER_TOKEN } from '../transcript/usage.ts';
 
@@ -15,8 +16,11 @@ export function locate(path: string, project: string): { absolute: string; token
 
 /** Without the marks that people and models put on a path: @, ~ and line numbers. */
 export function bare(path: string): string {
-  const home = (): string => `${process.getBuiltinModule('node:os').homedir()}/`;
-  return path.trim().replace(LINES, '').replace(/^@/, '').replace(/^~\//, home);
+  return path
+    .trim()
+    .replace(LINES, '')
+    .replace(/^@/, '')
+    .replace(/^~\//, () => `${homedir()}/`);
 }
 
 function inspect(path: string): Stats | undefined {

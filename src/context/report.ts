@@ -2,6 +2,7 @@ import type { Conversation } from '../ledger/fields.ts';
 import { inProject } from '../ledger/paths.ts';
 import { redactAll } from '../ledger/redact.ts';
 import { loadLedger } from '../ledger/store.ts';
+import { sum } from '../lists/statistics.ts';
 import { choicesNote, notKept, weight, weightUnknown } from '../prose/context.ts';
 import { clip } from '../text/clip.ts';
 import { alignColumns } from '../text/columns.ts';
@@ -67,7 +68,7 @@ type Row = { name: string; tokens: number; cells: (string | number)[] };
 function table([title = '', ...headings]: string[], all: Row[]): string {
   if (all.length === 0) return '';
   const rest = all.slice(MAX_ROWS);
-  const restRow = { name: `${rest.length} more`, tokens: rest.reduce((sum, { tokens }) => sum + tokens, 0), cells: [] };
+  const restRow = { name: `${rest.length} more`, tokens: sum(rest.map(({ tokens }) => tokens)), cells: [] };
   const rows = [...all.slice(0, MAX_ROWS), ...(rest.length > 0 ? [restRow] : [])].map(
     ({ name, tokens, cells }: Row) => [
       clip(oneLine(name), 160),

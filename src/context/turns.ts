@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import type { Conversation } from '../ledger/fields.ts';
 import { redact, redactAll } from '../ledger/redact.ts';
 import * as prose from '../prose/context.ts';
+import { noteRefused } from '../prose/refusals.ts';
 import { addNotes, notesOf } from '../recall/notes.ts';
 import { clip } from '../text/clip.ts';
-import { formatCount, formatTime, plural } from '../text/format.ts';
+import { formatTime, plural } from '../text/format.ts';
 import { oneLine } from '../text/safe.ts';
 import { readHistory } from '../transcript/history.ts';
 import { liveStart } from '../transcript/history-sources.ts';
@@ -45,7 +46,7 @@ export async function saveTurnNotes(
   if (snapshot.trim().toLowerCase() !== snapshotOf(conversation, turns)) throw new Error(prose.snapshotStale);
   const given = Object.entries(notes).map(([number, note]) => ({ number, note, turn: turns[Number(number) - 1] }));
   const problems = given.flatMap(({ number, note, turn }) => {
-    const problem = turn ? faultIn(note) : `there is no such turn; they run from 1 to ${turns.length}`;
+    const problem = turn ? faultIn(note) : noteRefused.noSuchTurn(turns.length);
     return problem ? `turn ${clip(oneLine(number), 20)}: ${problem}` : [];
   });
   if (problems.length > 0) throw new Error(prose.notesRefused(problems.slice(0, MAX_TURNS_SHOWN)));
@@ -57,10 +58,9 @@ export async function saveTurnNotes(
 }
 
 function faultIn(note: unknown): string | undefined {
-  if (typeof note !== 'string') return 'the note must be a string';
-  if (!note.trim()) return 'the note is empty; leave the turn out instead';
-  if (note.length <= MAX_NOTE_LENGTH) return undefined;
-  return `the note has ${formatCount(note.length)} characters, and the limit is ${formatCount(MAX_NOTE_LENGTH)}`;
+  if (typeof note !== 'string') return noteRefused.notText;
+  if (!note.trim()) return noteRefused.empty;
+  return note.length > MAX_NOTE_LENGTH ? noteRefused.long(note.length, MAX_NOTE_LENGTH) : undefined;
 }
 
 function liveTurns(transcript: string): Turn[] {

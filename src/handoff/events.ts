@@ -1,9 +1,8 @@
+import type { Conversation } from '../ledger/fields.ts';
 import type { PaneAddress } from '../pane/keyboard.ts';
 import type { Via } from '../store/config-values.ts';
 import type { ProcessId } from '../store/process.ts';
-import type { Client, Conversation, Entry, Injected, Order, Result } from './state.ts';
-
-export type Then = 'continue' | 'wait' | 'end';
+import type { Client, Entry, Injected, Order, Result } from './state.ts';
 
 /** What the configuration and the pane allow at the moment of a request. */
 export type Terms = {
@@ -38,7 +37,7 @@ type Payloads = {
   'standby-started': { process: ProcessId };
   reported: { serial: number };
 
-  ready: Terms & { next?: Exclude<Then, 'end'>; focus?: string; growthTokens?: number };
+  ready: Terms & { next?: 'continue' | 'wait'; focus?: string; growthTokens?: number };
   'day-ended': object;
   now: Terms & { order: Order };
   cancel: object;

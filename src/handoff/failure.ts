@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../text/format.ts';
 import type { Move } from './events.ts';
 
 const TRANSIENT = /API Error: (5\d\d|408|429)|\(429\)|overloaded|timed? ?out|connect|network|socket|ECONN|temporar/i;
@@ -5,7 +6,6 @@ const USAGE_LIMIT = /\b(hit|reached) your .{0,40}limit|limit reached|out of (ext
 const RESET =
   /resets (?:at )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:, \d{4})?(?:,| at)? )?(\d{1,2})(?::(\d\d))? ?([ap]m)(?: \(([\w/+-]+)\))?/i;
 
-const MINUTE_MS = 60_000;
 const QUARTER_HOUR_MS = 15 * MINUTE_MS;
 /** The shortest usage window, for a message that gives no time. */
 const USAGE_WINDOW_MS = 300 * MINUTE_MS;

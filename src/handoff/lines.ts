@@ -1,9 +1,10 @@
+import type { Conversation } from '../ledger/fields.ts';
 import { ledgerPath } from '../ledger/store.ts';
 import { continuation, continuationAfterSetback, focusLabel, noFocus } from '../prose/handoff.ts';
 import type { Config } from '../store/config.ts';
 import { cellsOf } from '../text/cells.ts';
 import { oneLine } from '../text/safe.ts';
-import type { Conversation, Handoff, Result } from './state.ts';
+import type { Handoff, Result } from './state.ts';
 
 const MAX_LINE_CELLS = 200;
 /** Each of these is one key to erase, is drawn left to right, and means nothing to the input box. */

@@ -1,10 +1,9 @@
 import type { Conversation } from '../ledger/fields.ts';
 import type { PaneAddress } from '../pane/keyboard.ts';
+import type { LedgerHeld, LedgerSource } from '../recorder/records.ts';
 import type { Mode, Via } from '../store/config-values.ts';
 import type { ProcessId } from '../store/process.ts';
 import type { Watermark } from '../watermark/memory.ts';
-
-export type { Conversation };
 
 /** Everything known about one Claude Code process. Only `step` changes it. */
 export type Client = {
@@ -117,16 +116,12 @@ export type Outcome =
 
 export type Result = { outcome: Outcome; reason?: string };
 
-export type Injected = {
-  source: 'agent' | 'mechanical' | 'none';
-  ageMs?: number;
-  held?: { task?: string; next?: string; counts: Record<string, number> };
-};
+export type Injected = { source: LedgerSource; ageMs?: number; held?: LedgerHeld };
 
 export type Timing = { id: string; waitedMs: number; tookMs: number };
 
 /** The latest compaction. Its boundary row and its handoff's result may come in either order. */
-export type Landing = {
+type Landing = {
   atMs: number;
   byTidemark: boolean;
   ledger: Injected;

@@ -48,7 +48,7 @@ export function statusOf(journal: ClientJournal): Status | undefined {
   };
 }
 
-export function phaseOf({ handoff, paused }: Client): string {
+function phaseOf({ handoff, paused }: Client): string {
   return handoff?.phase.name ?? (paused ? 'paused' : 'idle');
 }
 

@@ -1,7 +1,8 @@
 import { settleKept } from '../context/kept.ts';
 import type { Conversation, LedgerFields } from '../ledger/fields.ts';
 import type { LedgerTool } from '../ledger/schema.ts';
-import { type StoredLedger, saveLedger } from '../ledger/store.ts';
+import { saveLedger } from '../ledger/store.ts';
+import type { StoredLedger } from '../ledger/stored.ts';
 import { taskTakenOver, tokenIssued } from '../prose/carrying.ts';
 import { logError } from '../store/log.ts';
 import { handOver } from './repository/hand-over.ts';

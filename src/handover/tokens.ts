@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { spendChoices } from '../context/choices.ts';
 import type { StoredLedger } from '../ledger/stored.ts';
+import { tokenRefused } from '../prose/refusals.ts';
 import { stateDir } from '../store/paths.ts';
 import { readVersioned, writeVersioned } from '../store/versioned.ts';
 import { clip } from '../text/clip.ts';
@@ -54,13 +55,10 @@ export function markDelivered(session: string, from = session): void {
 /** Takes a token as people copy it: in either case, in quotes, with or without its hyphen. */
 export function findHandoff(typed: string): Handoff {
   const letters = typed.toLowerCase().replace(/[\s`'".-]/g, '');
-  const advice = '`tidemark status --tasks` lists the unfinished tasks with their tokens.';
-  if (!/^[\da-z]{8}$/.test(letters)) {
-    throw new Error(`${JSON.stringify(clip(typed, 40))} is not a load token, which looks like 7k2m-x9qd. ${advice}`);
-  }
+  if (!/^[\da-z]{8}$/.test(letters)) throw new Error(tokenRefused.malformed(typed));
   const token = hyphenated(letters.replace(/[il]/g, '1').replace(/o/g, '0'));
   const handoff = readVersioned<Handoff>(handoffPath(token));
-  if (!handoff) throw new Error(`No handoff has the token ${token}. ${advice}`);
+  if (!handoff) throw new Error(tokenRefused.unknown(token));
   return handoff;
 }
 

@@ -1,3 +1,4 @@
+import { lastOfEach } from '../lists/group.ts';
 import { type Facts, learn, noFacts } from './facts.ts';
 import type { Conversation } from './fields.ts';
 import type { Ledgers } from './render.ts';
@@ -37,9 +38,4 @@ function merged(inherited: Facts, own: Facts): Facts {
     runs: lastOfEach([...inherited.runs, ...own.runs], ({ command }) => command),
     tasks: lastOfEach([...inherited.tasks, ...own.tasks], ({ subject }) => subject),
   };
-}
-
-function lastOfEach<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
-  const last = new Map(items.map((item) => [keyOf(item), item]));
-  return items.filter((item) => last.get(keyOf(item)) === item);
 }

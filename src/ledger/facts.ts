@@ -6,7 +6,7 @@ type Dated = { atMs: number; earlier?: boolean };
 
 export type KeptPrompt = Prompt & Dated & { withdrawn?: boolean };
 export type Edit = Dated & { path: string; applied: boolean };
-export type Failure = Dated & { tool: string; subject: string; output: string };
+type Failure = Dated & { tool: string; subject: string; output: string };
 export type Run = { atMs: number; command: string; exitCode?: number; output: string };
 
 /** What the transcript shows, with no help from the agent. Lists are oldest first. */

@@ -18,7 +18,7 @@ export const LIST_FIELDS = [
   'skills',
 ] as const;
 
-export type ListField = (typeof LIST_FIELDS)[number];
+type ListField = (typeof LIST_FIELDS)[number];
 
 export type KeptFile = { path: string; why?: string; symbols?: string[] };
 

@@ -1,4 +1,5 @@
 import { basename, dirname, sep } from 'node:path';
+import { groupBy } from '../lists/group.ts';
 
 export function inProject(path: string, project: string): string {
   return project && path.startsWith(project + sep) ? path.slice(project.length + 1) : path;
@@ -6,9 +7,7 @@ export function inProject(path: string, project: string): string {
 
 /** A line for each path. To save `excess` characters, the fullest folders are written once: `src/{a.ts, b.ts}`. */
 export function pathLines(paths: string[], excess: number): string[] {
-  const folders = new Map<string, string[]>();
-  for (const path of paths) folders.set(dirname(path), [...(folders.get(dirname(path)) ?? []), path]);
-  const groups = [...folders].flatMap(([folder, members]) =>
+  const groups = [...groupBy(paths, dirname)].flatMap(([folder, members]) =>
     // Short lines, so that one folder is never too long to fit.
     Array.from({ length: Math.ceil(members.length / 20) }, (_, index) => {
       const lines = members.slice(index * 20, index * 20 + 20);

@@ -1,3 +1,4 @@
+import type { LedgerHeld } from '../recorder/records.ts';
 import { unlessMissing } from '../store/files.ts';
 import { readHistory } from '../transcript/history.ts';
 import { adopt } from './adopt.ts';
@@ -12,8 +13,7 @@ export type Rehydration = {
   /** The agent's ledger had been delivered before, and went in as history. */
   history: boolean;
   ageMs: number;
-  /** For the flight recorder. */
-  held: { task?: string; next?: string; counts: Record<string, number> };
+  held: LedgerHeld;
 };
 
 /**
@@ -21,9 +21,8 @@ export type Rehydration = {
  * continues after a /clear.
  *
  * Delivery sets no flag: a ledger is history once the main transcript shows a later compaction. So a subagent's
- * compaction cannot consume it. That one fires the same hooks, and their text goes to the subagent. Claude Code 2.1.358
- * marks those events with `agent_id`, and the caller should skip them. On 2.1.240 nothing in the event or the hook's
- * environment tells them apart, so the text itself says whose it is.
+ * compaction cannot consume it. That one fires the same hooks, and on Claude Code 2.1.240 nothing tells them apart,
+ * so the text itself says whose it is.
  */
 export async function rehydrate(
   conversation: Conversation,

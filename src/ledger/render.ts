@@ -8,7 +8,7 @@ import type { MechanicalLedger, StoredLedger } from './stored.ts';
 export type Ledgers = { agent?: StoredLedger; mechanical?: MechanicalLedger };
 
 /** Claude Code replaces a hook's context with a preview above 10,000 characters. */
-export const INJECTION_BUDGET = 9_500;
+const INJECTION_BUDGET = 9_500;
 /** Paths are folded only to make room for these. */
 const WORTH_FOLDING = ['prompts', 'promptsBefore', 'edits', 'attempts'];
 

@@ -1,13 +1,13 @@
+import { sum } from '../lists/statistics.ts';
 import { FIELD_HINTS } from '../prose/ledger.ts';
-import { clip } from '../text/clip.ts';
-import { formatCount } from '../text/format.ts';
+import { ledgerRefused } from '../prose/refusals.ts';
 import { type KeptFile, type LedgerFields, LIST_FIELDS, TEXT_FIELDS } from './fields.ts';
 import { checkFocus } from './focus.ts';
 
 export type LedgerTool = 'checkpoint' | 'ready';
 export type LedgerCall = { fields: LedgerFields; focus?: string; then?: (typeof THEN)[number] };
 
-export const MAX_LEDGER_BYTES = 64 * 1024;
+const MAX_LEDGER_BYTES = 64 * 1024;
 const THEN = ['continue', 'wait', 'end'] as const;
 const LEDGER_FIELDS = [...TEXT_FIELDS, ...LIST_FIELDS, 'files'];
 
@@ -48,7 +48,7 @@ export function toolInputSchema(tool: LedgerTool): { type: 'object'; properties:
 }
 
 function requiredText(name: string, value: unknown): string {
-  if (isBlank(value)) throw new Error(`\`${name}\` is missing. Call again with \`${name}\` as a non-empty string.`);
+  if (isBlank(value)) throw new Error(ledgerRefused.missing(name));
   if (typeof value !== 'string') throw wrong(`\`${name}\``, 'a string', value);
   return value;
 }
@@ -85,30 +85,24 @@ function keptFile(value: unknown, index: number): KeptFile {
 
 function refuseUnknown(given: object, known: string[], owner: string): void {
   const unknown = Object.keys(given).find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  throw new Error(
-    `\`${clip(unknown, 60)}\` is not a field of \`${owner}\`. Call again with only: ${known.join(', ')}.`,
-  );
+  if (unknown !== undefined) throw new Error(ledgerRefused.unknown(unknown, owner, known));
 }
 
 function refuseOversized(fields: LedgerFields): void {
   const sizes = Object.entries(fields).map(([name, value]) => ({ name, bytes: textBytes(value) }));
-  const total = sizes.reduce((sum, { bytes }) => sum + bytes, 0);
+  const total = sum(sizes.map(({ bytes }) => bytes));
   if (total <= MAX_LEDGER_BYTES) return;
   const largest = sizes.reduce((a, b) => (b.bytes > a.bytes ? b : a));
-  throw new Error(
-    `The ledger is ${formatCount(total - MAX_LEDGER_BYTES)} bytes over its limit of 64 KB. ` +
-      `Shorten \`${largest.name}\` (${formatCount(largest.bytes)} bytes) and call again.`,
-  );
+  throw new Error(ledgerRefused.oversized(total - MAX_LEDGER_BYTES, largest));
 }
 
 function textBytes(value: string | object): number {
   if (typeof value === 'string') return Buffer.byteLength(value);
-  return Object.values(value).reduce((sum, item) => sum + textBytes(item), 0);
+  return sum(Object.values(value).map(textBytes));
 }
 
 function wrong(name: string, accepted: string, value: unknown): Error {
-  return new Error(`${name} must be ${accepted}, not ${clip(JSON.stringify(value), 60)}. Correct it and call again.`);
+  return new Error(ledgerRefused.wrong(name, accepted, value));
 }
 
 function isBlank(value: unknown): boolean {

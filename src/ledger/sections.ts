@@ -1,3 +1,4 @@
+import { lastOfEach } from '../lists/group.ts';
 import { HEADINGS, PROMPT_NOTES, receiptVerdict, VOICE_TAGS } from '../prose/ledger.ts';
 import { clip } from '../text/clip.ts';
 import { oneLine } from '../text/safe.ts';
@@ -41,8 +42,7 @@ export function userSections({ facts }: MechanicalLedger, agent?: StoredLedger):
   const section = (name: string, heading = HEADINGS[name]): Section => {
     const items = others.filter((prompt) => nameOf(prompt) === name).map(promptItem);
     // Of the same words said many times, the last will do.
-    const last = new Map(items.map((one) => [one.lead + one.text, one]));
-    return { name, heading, items: items.filter((one) => last.get(one.lead + one.text) === one), favoursLast: true };
+    return { name, heading, items: lastOfEach(items, ({ lead, text }) => lead + text), favoursLast: true };
   };
   return [
     { name: 'firstRequest', heading: HEADINGS.firstRequest, items: first ? [promptItem(first)] : [] },

@@ -5,8 +5,6 @@ import type { Conversation, LedgerFields } from './fields.ts';
 import { type Ledgers, renderFull } from './render.ts';
 import { type MechanicalLedger, readStored, type StoredLedger, writeStored } from './stored.ts';
 
-export type { Conversation, LedgerFields, StoredLedger };
-
 /** The ledger is on disk when this returns. If it throws, the previous one is intact. */
 export async function saveLedger(
   { session, transcript, project }: Conversation,

@@ -20,7 +20,7 @@ export type MechanicalLedger = Conversation & {
 };
 
 /** The conversations that this one continues, oldest first. */
-export type Lineage = { format: typeof FORMAT; predecessors: Conversation[] };
+type Lineage = { format: typeof FORMAT; predecessors: Conversation[] };
 
 type Files = { ledger: StoredLedger; mechanical: MechanicalLedger; lineage: Lineage };
 

@@ -6,6 +6,7 @@ import { BACKLOG_DESCRIPTION, BACKLOG_HINTS, LIST_LABEL } from '../prose/handove
 import { loadConfig } from '../store/config.ts';
 import { findRepository } from '../store/config-repository.ts';
 import { clip } from '../text/clip.ts';
+import type { Tool } from './tool.ts';
 
 const DEFAULT_LIMIT = 30;
 const MAX_ANSWER_LENGTH = 30_000;
@@ -22,10 +23,10 @@ const properties = Object.entries(BACKLOG_HINTS).map(([name, description]) => [
   { ...(SHAPES[name] ?? { type: 'string' }), description },
 ]);
 
-export const backlogTool = {
+export const backlogTool: Tool = {
   name: 'backlog',
   description: BACKLOG_DESCRIPTION,
-  inputSchema: { type: 'object' as const, properties: Object.fromEntries(properties), required: ['action'] },
+  inputSchema: { type: 'object', properties: Object.fromEntries(properties), required: ['action'] },
 
   /** Even the name of a tool that loads on demand costs tokens. */
   async isListed(project: string): Promise<boolean> {

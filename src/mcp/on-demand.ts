@@ -5,7 +5,8 @@ import { CARRYING_TOOLS, tasksIntro } from '../prose/carrying.ts';
 import { CONTEXT_TOOL } from '../prose/context.ts';
 import { hooksMissing } from '../prose/handoff.ts';
 import { RECALL_TOOL } from '../prose/recall.ts';
-import type { Tool } from './tools.ts';
+import { invalidInput } from '../prose/refusals.ts';
+import type { Tool } from './tool.ts';
 
 const MAX_TASKS_LISTED = 30;
 
@@ -59,7 +60,7 @@ function onDemand<Shape extends z.ZodRawShape>(
     inputSchema: { type: 'object', properties: z.toJSONSchema(schema).properties } as Tool['inputSchema'],
     async call(journal, input, toolUseId): Promise<string> {
       const { data, error } = schema.safeParse(input);
-      if (error) throw new Error(`${z.prettifyError(error)}\nCorrect it and call \`${name}\` again.`);
+      if (error) throw new Error(invalidInput(name, z.prettifyError(error)));
       const { conversation } = journal.read();
       if (!conversation) throw new Error(hooksMissing);
       // All that came before this call is in the transcript once the call itself is.

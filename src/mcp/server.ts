@@ -4,6 +4,7 @@ import { runHook } from '../plugin/hook.ts';
 import type { HookInput } from '../plugin/hook-io.ts';
 import { subagentCannotUse } from '../prose/carrying.ts';
 import { GUIDE, hooksMissing, subagentRefused } from '../prose/handoff.ts';
+import { noSuchTool } from '../prose/refusals.ts';
 import { logError } from '../store/log.ts';
 import { version } from '../store/version.ts';
 import { TOOLS } from './tools.ts';
@@ -28,7 +29,7 @@ export function createServer(journal: ClientJournal): Server {
     const tool = TOOLS.find((candidate) => candidate.name === name);
     const caller = callers.get(toolUseId);
     callers.delete(toolUseId);
-    if (!tool) throw new Error(`Tidemark has no tool named ${name}.`);
+    if (!tool) throw new Error(noSuchTool(name));
     if (!caller) throw new Error(hooksMissing);
     if (caller === 'subagent')
       throw new Error(/^(checkpoint|ready)$/.test(name) ? subagentRefused : subagentCannotUse(name));

@@ -1,6 +1,6 @@
 import { focusForLedger } from '../prose/carrying.ts';
 import { ledgerWanted } from '../prose/handoff.ts';
-import { docsStep } from '../prose/nudges.ts';
+import { docsWanted } from '../prose/nudges.ts';
 import type { Effect, Hook } from './hook-io.ts';
 
 /** Extends the state machine's request for a ledger with what the person wants: their focus, and the docs updated. */
@@ -8,6 +8,6 @@ export function withDocsStep({ config, journal }: Hook, effects: Effect[], asked
   const asks = askedByPrompt || effects.some((effect) => 'text' in effect && effect.text === ledgerWanted);
   if (!asks) return effects;
   const focus = journal.read().handoff?.order?.focus;
-  const texts = [focus ? focusForLedger(focus) : [], config.updateDocs ? `[tidemark] ${docsStep}` : []].flat();
+  const texts = [focus ? focusForLedger(focus) : [], config.updateDocs ? docsWanted : []].flat();
   return [...effects, ...texts.map((text): Effect => ({ type: 'tell-agent', text }))];
 }

@@ -1,10 +1,10 @@
 import type { ClientJournal } from '../handoff/client.ts';
 import type { Action } from '../handoff/events.ts';
-import type { Conversation } from '../handoff/state.ts';
+import type { Conversation } from '../ledger/fields.ts';
 import { turnEnded } from '../prose/handoff.ts';
 import type { Config } from '../store/config.ts';
 
-export type ToolCall = {
+type ToolCall = {
   tool_name: string;
   tool_use_id?: string;
   tool_input?: Record<string, unknown>;

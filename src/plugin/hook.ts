@@ -1,7 +1,7 @@
 import { statusPath } from '../handoff/activity.ts';
 import type { ClientJournal } from '../handoff/client.ts';
 import { ensureWatcher } from '../handoff/revive.ts';
-import type { Conversation } from '../handoff/state.ts';
+import type { Conversation } from '../ledger/fields.ts';
 import { paneFromEnvironment } from '../pane/keyboard.ts';
 import { loadConfig } from '../store/config.ts';
 import { logError } from '../store/log.ts';

@@ -3,11 +3,12 @@ import type { ClientJournal } from '../handoff/client.ts';
 import { lookAt } from '../handoff/keyboard.ts';
 import { MIN_GROWTH_TOKENS, REQUEST_LIFE_MS } from '../handoff/limits.ts';
 import { ensureWatcher } from '../handoff/revive.ts';
-import type { Client, Conversation } from '../handoff/state.ts';
+import type { Client } from '../handoff/state.ts';
 import { termsFor } from '../handoff/terms.ts';
 import { whyKeyboardIsTaken } from '../handoff/view.ts';
 import { saveKickoff } from '../handover/kickoff.ts';
 import { saveUnderTask } from '../handover/save.ts';
+import type { Conversation } from '../ledger/fields.ts';
 import { redact } from '../ledger/redact.ts';
 import { type LedgerCall, type LedgerTool, parseLedgerCall } from '../ledger/schema.ts';
 import {

@@ -24,8 +24,10 @@ const STEPS = {
   ledger: 'save your ledger with the tidemark `checkpoint` tool',
 };
 
-export const docsStep =
+const docsStep =
   'The user’s settings ask that the project’s existing docs be brought up to date with this work first; add no new ones.';
+
+export const docsWanted = `[tidemark] ${docsStep}`;
 
 export function readingLine(tokens?: number, contextWindow?: number, handoffTokens?: number): string {
   const share =

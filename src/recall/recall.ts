@@ -1,5 +1,6 @@
 import type { Conversation } from '../ledger/fields.ts';
 import { nothingEarlier, recallIntro, transcriptGone } from '../prose/recall.ts';
+import { recallRefused } from '../prose/refusals.ts';
 import { placeOf, stretchesOf } from './line-of-work.ts';
 import { lookBack } from './look-back.ts';
 import { readOn } from './read-on.ts';
@@ -10,9 +11,8 @@ const MAX_QUERY_LENGTH = 500;
 
 /** One bounded page of what came before the current context. */
 export async function recall(conversation: Conversation, { query = '', at, before }: RecallRequest): Promise<string> {
-  if (at && (query || before)) throw new Error('`at` reads on from one entry, so give it without a query or `before`.');
-  if (query.length > MAX_QUERY_LENGTH)
-    throw new Error(`A query has at most ${MAX_QUERY_LENGTH} characters. Give a few rare words.`);
+  if (at && (query || before)) throw new Error(recallRefused.atWithSearch);
+  if (query.length > MAX_QUERY_LENGTH) throw new Error(recallRefused.longQuery(MAX_QUERY_LENGTH));
   const stretches = stretchesOf(conversation);
   if (stretches.length === 0) return nothingEarlier;
   const page = await (at

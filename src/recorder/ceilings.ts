@@ -1,6 +1,6 @@
+import { groupBy } from '../lists/group.ts';
 import { hadLargeWindow, type Sample } from '../watermark/ceiling.ts';
 import { AGREEMENT, floorsByVersion, versionRank } from '../watermark/floor.ts';
-import { groupBy } from '../watermark/statistics.ts';
 import type { FlightRecord } from './records.ts';
 import { samplesIn } from './samples.ts';
 

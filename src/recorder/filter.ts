@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unlessMissing } from '../store/files.ts';
-import { DAY_MS } from '../text/format.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../text/format.ts';
 import type { FlightRecord } from './records.ts';
 
 /** `since` and `until` are ISO times; `until` is exclusive. */
@@ -9,7 +9,7 @@ export type Filter = { project?: string; session?: string; since?: string; until
 
 export const TIME_FORM = 'a date (2026-02-03), a time (2026-02-03 14:30) or an age (90m, 12h, 7d, 4w)';
 
-const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+const UNIT_MS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 
 export function filterRecords(
   records: FlightRecord[],

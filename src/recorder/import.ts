@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { sum } from '../lists/statistics.ts';
 import { type Compaction, scanCompactions } from '../transcript/compactions.ts';
 import { findTranscripts, type TranscriptFile } from '../transcript/files.ts';
 import { appendRecords } from './append.ts';
@@ -34,7 +35,7 @@ export function importTranscripts(paths: string[], onProgress?: (progress: Progr
   const onError = (path: string, { message }: Error): void => void result.unreadable.push({ path, error: message });
   const known = new KnownCompactions(compactionsIn(readFlightLog().records));
   const files = findTranscripts(paths, onError);
-  const totalBytes = files.reduce((total, { bytes }) => total + bytes, 0);
+  const totalBytes = sum(files.map(({ bytes }) => bytes));
 
   for (const file of files) {
     const report = (offset: number): void => onProgress?.({ bytes: result.bytes + offset, totalBytes });

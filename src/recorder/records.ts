@@ -12,7 +12,7 @@ export type HandoffResult = { id: string; waitedMs: number; tookMs?: number; out
 type Common = { id: string; at: string; session: string; project: string };
 
 /** The conditions under which a ceiling holds. An import cannot know the last two. */
-export type Conditions = { model?: string; version?: string; contextWindow?: number; settings?: string };
+type Conditions = { model?: string; version?: string; contextWindow?: number; settings?: string };
 
 export type CompactionRecord = Common &
   Conditions & {

@@ -1,4 +1,5 @@
-import { groupBy, median } from '../watermark/statistics.ts';
+import { groupBy } from '../lists/group.ts';
+import { median } from '../lists/statistics.ts';
 import { type CeilingLevel, ceilingLevels, type ObservedCeiling, observedCeilings } from './ceilings.ts';
 import { compactionsIn } from './read.ts';
 import type { CompactionRecord, FlightRecord } from './records.ts';

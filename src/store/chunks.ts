@@ -26,13 +26,8 @@ export function runChunk(entry: string, folder: string, builtin: (id: string) =>
     const filename = join(folder, name);
     const cache = join(compiledDir(), `${name}.${variant}.${process.version}`);
     const cachedData = attempt(() => readFileSync(cache));
-    const script = new Script(
-      `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, 'utf8')}\n})`,
-      {
-        filename,
-        cachedData,
-      },
-    );
+    const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, 'utf8')}\n})`;
+    const script = new Script(source, { filename, cachedData });
     if (!cachedData || script.cachedDataRejected) unsaved.set(cache, script);
     script.runInThisContext()(module.exports, load, module, filename, folder);
     return module.exports;

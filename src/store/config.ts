@@ -7,8 +7,6 @@ import { peekJson, readText, unlessMissing, writePrivate } from './files.ts';
 import { stateDir, userConfigPath } from './paths.ts';
 import { version } from './version.ts';
 
-export type { At, Mode, Via } from './config-values.ts';
-
 const DEFAULTS = { mode: 'nudge', via: 'compact', retentionDays: 30 } satisfies ConfigValues;
 
 export type Config = ConfigValues & Required<Pick<ConfigValues, keyof typeof DEFAULTS>>;

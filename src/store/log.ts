@@ -1,22 +1,17 @@
-import { renameSync, statSync } from 'node:fs';
+import { appendFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateDir } from './files.ts';
 import { stateDir } from './paths.ts';
 
 const MAX_LOG_BYTES = 1_000_000;
 
-export function errorLogPath(): string {
-  return join(stateDir(), 'errors.log');
-}
-
 /** For processes that have nobody to tell. Never throws. */
 export async function logError(during: string, error: unknown): Promise<void> {
   try {
-    const path = errorLogPath();
+    const path = join(stateDir(), 'errors.log');
     makePrivateDir(stateDir());
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
     const { default: pino } = await import('pino');
-    const { appendFileSync } = process.getBuiltinModule('node:fs');
     const file = { write: (line: string): void => appendFileSync(path, line, { mode: 0o600 }) };
     // JSON.parse quotes its input, which may be anything that a hook was given.
     const message =

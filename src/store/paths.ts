@@ -6,12 +6,8 @@ export function stateDir(): string {
   return ownFolder('XDG_STATE_HOME', '.local/state');
 }
 
-export function configDir(): string {
-  return ownFolder('XDG_CONFIG_HOME', '.config');
-}
-
 export function userConfigPath(): string {
-  return join(configDir(), 'config.json');
+  return join(ownFolder('XDG_CONFIG_HOME', '.config'), 'config.json');
 }
 
 export function claudeConfigDir(): string {

@@ -4,7 +4,6 @@ import { readFileSync, statSync } from 'node:fs';
 export type ProcessId = { pid: number; started: string };
 
 export type ProcessFacts = ProcessId & {
-  parent: number;
   suspended: boolean;
   /** Its group is the one that gets its terminal's input. */
   foreground: boolean;
@@ -36,13 +35,12 @@ export function inspectProcess(pid: number): ProcessFacts | undefined {
   } catch {
     return undefined;
   }
-  const [state = 'Z', parent, group, terminal = '', foregroundGroup, ...started] = fields;
+  const [state = 'Z', group, terminal = '', foregroundGroup, ...started] = fields;
   if (/^[ZX]/.test(state)) return undefined;
   const suspended = /^T/i.test(state);
   return {
     pid,
     started: started.join(' '),
-    parent: Number(parent),
     suspended,
     foreground: group === foregroundGroup,
     terminal,
@@ -53,11 +51,11 @@ function fromProc(pid: number): string[] {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   // The name in brackets may itself hold spaces and brackets.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return [0, 1, 2, 4, 5, 19].map((index) => fields[index] ?? '');
+  return [0, 2, 4, 5, 19].map((index) => fields[index] ?? '');
 }
 
 function fromPs(pid: number): string[] {
-  const args = ['-o', 'state=,ppid=,pgid=,tty=,tpgid=,lstart=', '-p', `${pid}`];
+  const args = ['-o', 'state=,pgid=,tty=,tpgid=,lstart=', '-p', `${pid}`];
   const { execFileSync } = process.getBuiltinModule('node:child_process');
   return execFileSync('/bin/ps', args, { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' } })
     .trim()

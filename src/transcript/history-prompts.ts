@@ -1,6 +1,6 @@
 import { KICKOFF } from '../prose/kickoff.ts';
 import { asRecord, type Happening, type Prompt } from './history-events.ts';
-import { blocksOf } from './rows.ts';
+import { blocksOf, textsOf } from './rows.ts';
 
 /** Older releases do not say who wrote a user row, so the client's own are known by how they begin. */
 const CLIENT_TEXT = new RegExp(
@@ -18,7 +18,7 @@ const CLIENT_TEXT = new RegExp(
     .join('|')})`,
 );
 const CLIENT_PREFACE = /^(?:\s*<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>)+/;
-const TYPED_BY_TIDEMARK = /^(?:<pasted_content[^>]{0,40}>\s*)?\[tidemark\]/;
+export const TYPED_BY_TIDEMARK = /^(?:<pasted_content[^>]*>\s*)?\[tidemark\]/;
 
 /** What a message in the user's role holds: the user's words, news of a background task, or nothing of note. */
 export function* readMessage(
@@ -27,7 +27,7 @@ export function* readMessage(
   place: Pick<Prompt, 'id' | 'parent'>,
 ): Generator<Happening> {
   const blocks = blocksOf(content);
-  const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
+  const texts = textsOf(blocks);
   yield* texts.flatMap(endedTasks);
   if ((asRecord(origin).kind ?? 'human') !== 'human') return;
 

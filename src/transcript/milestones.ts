@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { oneLine } from '../text/safe.ts';
-import { readMessage } from './history-prompts.ts';
+import { readMessage, TYPED_BY_TIDEMARK } from './history-prompts.ts';
 import { readLines } from './lines.ts';
 import { BOUNDARY_NEEDLE, isBoundary, parseRow, type Row, textOf } from './rows.ts';
 
@@ -51,7 +51,7 @@ export function transcriptSize(path: string): number {
 
 /** Going by its text alone, and by the transcript's own note of its origin if there is one. */
 export function authorOf(content: unknown, origin?: unknown): Author {
-  if (/^(<pasted_content[^>]*>\s*)?\[tidemark\]/.test(textOf(content))) return 'tidemark';
+  if (TYPED_BY_TIDEMARK.test(textOf(content))) return 'tidemark';
   const spoken = [...readMessage(content, origin, { id: '' })].some(({ kind }) => kind === 'prompt');
   return spoken ? 'person' : 'client';
 }

@@ -23,9 +23,8 @@ export type Row = {
   attachment?: { type?: string; [field: string]: unknown };
   /** What the model was shown for an attachment. */
   rendered?: unknown;
-  compactMetadata?: { trigger?: string; preTokens?: number; postTokens?: number; durationMs?: number };
+  compactMetadata?: { trigger?: string; preTokens?: number; postTokens?: number };
   forkedFrom?: { sessionId?: string; messageUuid?: string };
-  commandOutcome?: { kind?: string };
   [field: string]: unknown;
 };
 
@@ -107,10 +106,12 @@ export function blocksOf(content: unknown): Block[] {
   return Array.isArray(content) ? content.filter((block) => typeof block === 'object' && block !== null) : [];
 }
 
+export function textsOf(content: unknown): string[] {
+  return blocksOf(content).flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
+}
+
 export function textOf(content: unknown): string {
-  return blocksOf(content)
-    .flatMap((block) => (block.type === 'text' && typeof block.text === 'string' ? block.text : []))
-    .join('\n');
+  return textsOf(content).join('\n');
 }
 
 function* parseAll(lines: Iterable<Line>): Generator<PlacedRow> {

@@ -1,7 +1,7 @@
 import type { Cycle } from './memory.ts';
 import type { Tiers } from './tiers.ts';
 
-export const TIER_NAMES = ['checkpoint', 'boundary', 'now'] as const;
+const TIER_NAMES = ['checkpoint', 'boundary', 'now'] as const;
 export type Tier = (typeof TIER_NAMES)[number];
 
 export type Level = { tokens: number; ceilingTokens: number; tiers: Tiers };

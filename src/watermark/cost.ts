@@ -1,10 +1,8 @@
-import { median, sum } from './statistics.ts';
-
-/** One request of a conversation. `restarted` marks the first after a compaction. */
-export type Request = { atMs: number; tokens: number; restarted: boolean };
+import { median, sum } from '../lists/statistics.ts';
+import type { TimedRequest } from '../transcript/timeline.ts';
 
 /** Costs are in units of one uncached input token, and leave out the answers, which no threshold changes. */
-export type Bill = { cost: number; restarts: number };
+type Bill = { cost: number; restarts: number };
 
 export type CostEstimate = {
   requests: number;
@@ -28,7 +26,7 @@ const THRESHOLD_STEP = 10_000;
 const MAX_THRESHOLDS = 200;
 
 /** Replays the real growth of these conversations under each threshold up to the largest size that one reached. */
-export function estimateCost(conversations: Request[][]): CostEstimate {
+export function estimateCost(conversations: TimedRequest[][]): CostEstimate {
   const runs = conversations
     .filter((requests) => requests.length > 0)
     .map((requests) => ({ requests, freshTokens: freshSize(requests) }));
@@ -53,11 +51,11 @@ export function estimateCost(conversations: Request[][]): CostEstimate {
 }
 
 /** Without a threshold, the conversation as it was. */
-function replay(requests: Request[], freshTokens: number, threshold?: number): Bill {
+function replay(requests: TimedRequest[], freshTokens: number, threshold?: number): Bill {
   const { cacheRead, cacheWrite, output } = PRICE_RATIOS;
   const bill = { cost: 0, restarts: 0 };
   let context = 0;
-  let previous: Request | undefined;
+  let previous: TimedRequest | undefined;
   for (const request of requests) {
     const growth = request.restarted && previous ? 0 : request.tokens - (previous?.tokens ?? 0);
     const expired = previous !== undefined && request.atMs - previous.atMs > ASSUMPTIONS.cacheLifeMs;
@@ -80,7 +78,7 @@ function replay(requests: Request[], freshTokens: number, threshold?: number): B
 }
 
 /** What a restart would leave in the context: as much as real ones did, plus what is read again. */
-function freshSize(requests: Request[]): number {
+function freshSize(requests: TimedRequest[]): number {
   const afterRestarts = requests.flatMap(({ restarted, tokens }) => (restarted ? tokens : []));
   const opening = (requests[0]?.tokens ?? 0) + ASSUMPTIONS.summaryTokens;
   return (median(afterRestarts) ?? opening) + ASSUMPTIONS.rereadTokens;

@@ -1,4 +1,5 @@
-import { groupBy, median } from './statistics.ts';
+import { groupBy } from '../lists/group.ts';
+import { median } from '../lists/statistics.ts';
 
 export type Floor = {
   version: string | undefined;

@@ -1,7 +1,6 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { parseBacklog } from '../../src/handover/backlog/parse.ts';
 import { greet } from '../../src/handover/repository/greet.ts';
 import { openItemsOf } from '../../src/handover/repository/open-items.ts';
@@ -10,18 +9,13 @@ import { scrub } from '../../src/handover/repository/scrub.ts';
 import { skipOf } from '../../src/handover/repository/skip.ts';
 import { writeHandover } from '../../src/handover/repository/write.ts';
 import { listDir } from '../../src/store/files.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const EXAMPLE = readFileSync('examples/OPEN-WORK.md', 'utf8');
 const LEDGER = { task: 'Port the tide tables', next: 'Run the harbour tests' };
 
 function checkout() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'tidemark-')));
-  vi.stubEnv('TIDEMARK_HOME', join(folder, 'state'));
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(folder, { recursive: true });
-  });
-  const root = join(folder, 'project');
+  const root = join(scratchFolder(), 'project');
   mkdirSync(root);
   const repository = { root, handover: 'handover.md', backlog: 'OPEN-WORK.md' };
   const read = (name: string) => readFileSync(join(root, name), 'utf8');
@@ -43,17 +37,17 @@ test.each([
   ['git.internal.example.com and api-internal.example.io', '@H and @H'],
   ['http://jenkins:8080/job and ssh -p 22 deploy@bastion', 'http://@H:8080/job and ssh -p 22 deploy@@H'],
   ['postgres://app:s3cr3tpass@pg01/app', 'postgres://app:[redacted]@@H/app'],
-  ['open /work/app/src/a.ts', 'open src/a.ts'],
+  ['open /code/app/src/a.ts', 'open src/a.ts'],
 ])('scrubs %s', async (text, expected) => {
   const marked = expected.replaceAll('@A', '[private address]').replaceAll('@H', '[internal host]');
-  expect(await scrub(text, '/work/app')).toBe(marked);
+  expect(await scrub(text, '/code/app')).toBe(marked);
 });
 
 test('leaves public hosts, versions and file names alone', async () => {
   const text =
     'https://example.com/a http://localhost:3000 127.0.0.1 8.8.8.8 172.32.0.1 v10.2.3.4 10.2.3 .env.local ' +
     'settings.local.json src/internal/db.go threading.local() this.internal https://user@example.org/x std::fe80';
-  expect(await scrub(text, '/work/app')).toBe(text);
+  expect(await scrub(text, '/code/app')).toBe(text);
 });
 
 test('finds the open items of a handover written by hand', () => {

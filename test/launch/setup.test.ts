@@ -1,36 +1,22 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, realpathSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { addAllowRules, missingAllowRules, removeAllowRules } from '../../src/launch/allow-rules.ts';
 import { judgeSettings } from '../../src/launch/diagnose-settings.ts';
 import { INSTALLED_MARK, stagePlugin } from '../../src/launch/stage-plugin.ts';
 import { TOOL_RULES, toolsAreAllowed } from '../../src/launch/tools.ts';
 import { LIST_FIELDS } from '../../src/ledger/fields.ts';
+import { scratchFolder, writeUnder } from '../support/scratch.ts';
 
 const SERVER = 'mcp__plugin_tidemark_tidemark';
 
 let root: string;
 beforeEach(() => {
-  root = mkdtempSync(join(tmpdir(), 'setup-'));
-  vi.stubEnv('TIDEMARK_HOME', join(root, 'own')).stubEnv('CLAUDE_CONFIG_DIR', root).stubEnv('TIDEMARK_RUN', '');
-  return () => rmSync(root, { recursive: true });
+  root = scratchFolder();
+  vi.stubEnv('CLAUDE_CONFIG_DIR', root).stubEnv('TIDEMARK_RUN', '');
 });
 
-function write(path: string, content: string | object) {
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  writeFileSync(join(root, path), typeof content === 'string' ? content : JSON.stringify(content));
-  return join(root, path);
-}
+const write = (name: string, content: string | object) => writeUnder(root, name, content);
 
 test.each([
   '{}',

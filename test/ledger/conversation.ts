@@ -1,20 +1,15 @@
-import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { scratchFolder } from '../support/scratch.ts';
 
 /** A throwaway home for Tidemark's files, and a clock that moves a second with each row written. */
 export function scratchHome() {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'tidemark-ledger-')));
+  const root = scratchFolder();
   vi.stubEnv('HOME', root);
-  vi.stubEnv('TIDEMARK_HOME', join(root, 'state'));
   vi.stubEnv('CLAUDE_CONFIG_DIR', join(root, 'claude'));
   vi.useFakeTimers({ toFake: ['Date'] });
-  onTestFinished(() => {
-    vi.useRealTimers();
-    vi.unstubAllEnvs();
-    rmSync(root, { recursive: true });
-  });
+  onTestFinished(() => void vi.useRealTimers());
   return root;
 }
 

@@ -1,23 +1,17 @@
-import { lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { explainConfig } from '../../src/store/config.ts';
 import { configJsonSchema, saveConfigValue } from '../../src/store/config-file.ts';
 import { parseAt } from '../../src/store/config-values.ts';
+import { scratchFolder, writeUnder } from '../support/scratch.ts';
 
 let root: string;
 beforeEach(() => {
-  root = mkdtempSync(join(tmpdir(), 'config-'));
-  vi.stubEnv('TIDEMARK_HOME', join(root, 'own'));
-  return () => rmSync(root, { recursive: true });
+  root = scratchFolder();
 });
 
-function write(path: string, content: string | object) {
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  writeFileSync(join(root, path), typeof content === 'string' ? content : JSON.stringify(content));
-  return join(root, path);
-}
+const write = (name: string, content: string | object) => writeUnder(root, name, content);
 const explain = (env = {}, folder = 'repo') => explainConfig(join(root, folder), env);
 const messages = async () => (await explain()).problems.map(({ message }) => message);
 
@@ -27,7 +21,7 @@ test('the default is to nudge, and under `run` to do the whole handoff', async (
 });
 
 test('flags beat the repository, which beats the user, and each value names its source', async () => {
-  const user = write('own/config.json', { mode: 'ask', at: '100k', contextWindow: '1m', retentionDays: 7 });
+  const user = write('state/config.json', { mode: 'ask', at: '100k', contextWindow: '1m', retentionDays: 7 });
   const project = write('repo/.tidemark.json', { mode: 'off', at: '60%' });
   expect(await explain({ TIDEMARK_MODE: 'auto' }, 'repo/src/deep')).toMatchObject({
     config: { mode: 'auto', at: { share: 0.6 }, contextWindow: 1_000_000, retentionDays: 7 },
@@ -59,18 +53,18 @@ test('a repository can never raise autonomy, set typed text, run a command or de
 });
 
 test('a mistake is named with its file, key and form, and the last good values stay in force', async () => {
-  const path = write('own/config.json', { mode: 'off', at: '200k' });
+  const path = write('state/config.json', { mode: 'off', at: '200k' });
   await explain();
-  write('own/config.json', { mode: 'of', at: '300k', retention: 3 });
+  write('state/config.json', { mode: 'of', at: '300k', retention: 3 });
   expect((await explain()).config).toMatchObject({ mode: 'off', at: { tokens: 300_000 } });
   expect(await messages()).toEqual([
     `${path}: "mode" must be auto, ask, nudge or off, not "of".`,
     expect.stringMatching(/"retention" is not a setting.*retentionDays/),
   ]);
-  write('own/config.json', '{\n"mode": "auto"\n"at": 5');
+  write('state/config.json', '{\n"mode": "auto"\n"at": 5');
   expect((await explain()).config).toMatchObject({ mode: 'off', at: { tokens: 300_000 } });
   expect(await messages()).toEqual([expect.stringContaining(`${path}, line 3: comma expected`)]);
-  write('own/config.json', {});
+  write('state/config.json', {});
   expect((await explain()).config.at).toBeUndefined();
 });
 
@@ -80,12 +74,12 @@ test.each([
   ['capitals, spaces and a quoted number', '{ "mode": " Ask ", "retentionDays": "14" }'],
   ['a schema and a null', '{ "$schema": "x", "mode": "ask", "at": null }'],
 ])('%s change nothing', async (_, text) => {
-  write('own/config.json', text);
+  write('state/config.json', text);
   expect(await explain()).toMatchObject({ config: { mode: 'ask' }, problems: [] });
 });
 
 test('a folder, a huge file or an unwritable state folder throws nothing', async () => {
-  write('own/config.json/x', '');
+  write('state/config.json/x', '');
   write('repo/.tidemark.json', ' '.repeat(1_000_001));
   expect(await messages()).toEqual([expect.stringContaining('at most 1 MB'), expect.stringContaining('at most 1 MB')]);
   vi.stubEnv('TIDEMARK_HOME', write('a-file', ''));
@@ -106,18 +100,18 @@ test('saving keeps comments, permissions and a link, and refuses a wrong value',
   const before = '{\n\t// careful\n\t"mode": "ask" // for now\n}\n';
   const real = write('dotfiles/tidemark.json', before);
   const { mode } = statSync(real);
-  mkdirSync(join(root, 'own'));
-  symlinkSync(real, join(root, 'own/config.json'));
+  mkdirSync(join(root, 'state'));
+  symlinkSync(real, join(root, 'state/config.json'));
   saveConfigValue('at', '250k');
   saveConfigValue('mode', 'off');
   expect(() => saveConfigValue('at', '1%')).toThrow('5% to 95%');
   expect(readFileSync(real, 'utf8')).toBe('{\n\t"at": "250k",\n\t// careful\n\t"mode": "off" // for now\n}\n');
-  expect(lstatSync(join(root, 'own/config.json')).isSymbolicLink()).toBe(true);
+  expect(lstatSync(join(root, 'state/config.json')).isSymbolicLink()).toBe(true);
   expect(statSync(real).mode).toBe(mode);
 });
 
 test('the examples load, and the manual has every key of the schema', async () => {
-  write('own/config.json', readFileSync('examples/config.jsonc', 'utf8'));
+  write('state/config.json', readFileSync('examples/config.jsonc', 'utf8'));
   write('repo/.tidemark.json', readFileSync('examples/project.jsonc', 'utf8'));
   expect(await explain()).toMatchObject({
     config: { mode: 'ask', at: { share: 0.6 }, retentionDays: 14 },

@@ -1,8 +1,8 @@
-import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Journal } from '../../src/store/journal.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 /** The first to claim a name gets it. */
 const claims = {
@@ -13,14 +13,8 @@ const claims = {
       : { state: { names: [...state.names, name] }, actions: ['yours'] },
 };
 
-function folder() {
-  const path = mkdtempSync(join(tmpdir(), 'journal-'));
-  onTestFinished(() => rmSync(path, { recursive: true }));
-  return path;
-}
-
 test('the order in the file decides between two writers that both saw a free claim', () => {
-  const path = folder();
+  const path = scratchFolder();
   const rival = new Journal(path, claims);
   let raced = false;
   const slow = new Journal(path, {
@@ -36,7 +30,7 @@ test('the order in the file decides between two writers that both saw a free cla
 });
 
 test('a torn line costs only itself, and a snapshot gives the same state as a replay', () => {
-  const path = folder();
+  const path = scratchFolder();
   const journal = new Journal(path, claims);
   const names = Array.from({ length: 200 }, (_, index) => `name ${index} é`);
   for (const name of names) {

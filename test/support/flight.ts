@@ -1,22 +1,10 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { onTestFinished, vi } from 'vitest';
+import { scratchFolder, writeUnder } from './scratch.ts';
 
-/** A folder for one test, which also holds Tidemark's state. Returns a function that writes a file of rows in it. */
+/** A scratch folder, and a function that writes a file of rows in it. */
 export function flightFolder() {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'tidemark-flight-')));
-  vi.stubEnv('TIDEMARK_HOME', join(root, 'state'));
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(root, { recursive: true });
-  });
-  const save = (content: string | Buffer | unknown[], name = 'conversation.jsonl') => {
-    const path = join(root, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, Array.isArray(content) ? jsonl(content) : content);
-    return path;
-  };
+  const root = scratchFolder();
+  const save = (content: string | Buffer | unknown[], name = 'conversation.jsonl') =>
+    writeUnder(root, name, Array.isArray(content) ? jsonl(content) : content);
   return { root, save };
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../lists/group.ts';
 import { formatRaised, type Item } from './line.ts';
 import type { Backlog, Problem } from './parse.ts';
 import { inOrder, isDeferred, isSized, sizeOf, tierOf } from './rank.ts';
@@ -50,8 +51,7 @@ function misranked(order: Item[]): Problem[] {
 }
 
 function rewritten(items: Item[], committed: Item[]): Problem[] {
-  const byWords = new Map<string, Item[]>();
-  for (const item of items) byWords.set(wording(item.what), [...(byWords.get(wording(item.what)) ?? []), item]);
+  const byWords = groupBy(items, ({ what }) => wording(what));
   const places = new Set(items.map(({ rank, raised }) => `${rank} ${formatRaised(raised)}`));
   return committed.flatMap(({ what, raised, rank, isOpen, line }): Problem | [] => {
     const same = byWords.get(wording(what)) ?? [];

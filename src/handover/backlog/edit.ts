@@ -1,4 +1,4 @@
-import { clip } from '../../text/clip.ts';
+import { backlogRefused } from '../../prose/refusals.ts';
 import { closeLine, type Entry, formatLine, type Item } from './line.ts';
 import { parseBacklog, splitLines } from './parse.ts';
 import { inOrder, nextTen, RANK_STEP, rankFor } from './rank.ts';
@@ -48,12 +48,9 @@ function pick(items: Item[], which: string): Item {
     rank ? item.rank === Number(rank) : line ? item.line === Number(line) : wording(item.what).includes(words),
   );
   const [first, ...others] = named.filter(({ isOpen }) => isOpen);
-  const quoted = JSON.stringify(clip(which, 60));
-  if (!first && named[0]) throw new Error(`The item ${quoted} is closed already, on line ${named[0].line}.`);
-  if (!first) throw new Error(`No item matches ${quoted}. List the backlog, then give a rank or words from the item.`);
-  if (others.length === 0) return first;
-  const choices = [first, ...others].slice(0, 10).map((item) => `  line ${item.line}: ${clip(item.what, 100)}`);
-  throw new Error(`Several open items match ${quoted}. Give one as "line ${first.line}":\n${choices.join('\n')}`);
+  if (!first) throw new Error(named[0] ? backlogRefused.closed(which, named[0].line) : backlogRefused.noMatch(which));
+  if (others.length > 0) throw new Error(backlogRefused.several(which, [first, ...others]));
+  return first;
 }
 
 /** The entries stay together, where the first of them belongs. */
@@ -80,8 +77,7 @@ function reread(text: string, from: number, count = 1): Item[] {
   const { items, unreadable } = parseBacklog(text);
   const found = items.filter(({ line }) => line >= from && line < from + count);
   if (found.length === count) return found;
-  const cause = unreadable.at(-1);
-  throw new Error(`Nothing was changed. Mend line ${cause?.line} of the backlog first: ${cause?.message}.`);
+  throw new Error(backlogRefused.damaged(unreadable.at(-1)));
 }
 
 function indent(line = ''): number {

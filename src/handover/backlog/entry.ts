@@ -17,8 +17,13 @@ export async function entryFrom(request: Request, root: string, agentIn?: Conver
   const open = [request.open ?? [], raised.unsure ? FIRST_SEEN : []].flat().join('; ');
   const clean = async (text?: string): Promise<string | undefined> => (text ? scrub(text, root) : undefined);
   return {
-    ...{ origin, raised, rank: wholeNumber(request, 'rank'), what: await scrub(what, root) },
-    ...{ size: await clean(request.size), open: await clean(open), next: await clean(request.next) },
+    origin,
+    raised,
+    rank: wholeNumber(request, 'rank'),
+    what: await scrub(what, root),
+    size: await clean(request.size),
+    open: await clean(open),
+    next: await clean(request.next),
   };
 }
 

@@ -1,4 +1,4 @@
-import { clip } from '../../text/clip.ts';
+import { backlogRefused } from '../../prose/refusals.ts';
 import { oneLine } from '../../text/safe.ts';
 
 export const ACTIONS = {
@@ -8,7 +8,7 @@ export const ACTIONS = {
   check: [],
 } as const;
 
-export type Action = keyof typeof ACTIONS;
+type Action = keyof typeof ACTIONS;
 
 /** Each value is one line of text that is not blank. */
 export type Request = { action: Action } & { [Field in (typeof ACTIONS)[Action][number]]?: string };
@@ -19,8 +19,7 @@ export function parseRequest(input: object): Request {
   const texts = Object.entries(input).flatMap(([name, value]) => {
     if (value === undefined || value === null || value === false) return [];
     if (typeof value === 'object') throw wrongValue(name, 'text', value);
-    if (`${value}`.length > MAX_FIELD_LENGTH)
-      throw new Error(`\`${name}\` is over ${MAX_FIELD_LENGTH} characters. Shorten it: an item is one line.`);
+    if (`${value}`.length > MAX_FIELD_LENGTH) throw new Error(backlogRefused.long(name, MAX_FIELD_LENGTH));
     const text = oneLine(`${value}`);
     return text ? [[name, text]] : [];
   });
@@ -29,14 +28,13 @@ export function parseRequest(input: object): Request {
   if (!Object.hasOwn(ACTIONS, action)) throw wrongValue('action', 'list, add, close or check', given);
   const known: readonly string[] = ACTIONS[action];
   const unknown = Object.keys(fields).find((name) => !known.includes(name));
-  if (unknown)
-    throw new Error(`${action} does not take \`${clip(unknown, 60)}\`. It takes: ${known.join(', ') || 'nothing'}.`);
+  if (unknown) throw new Error(backlogRefused.unknown(action, unknown, known));
   return { action, ...fields };
 }
 
 export function required(request: Request, name: keyof Request): string {
   const value = request[name];
-  if (!value) throw new Error(`${request.action} needs \`${name}\`. Nothing was changed.`);
+  if (!value) throw new Error(backlogRefused.missing(request.action, name));
   return value;
 }
 
@@ -47,5 +45,5 @@ export function wholeNumber(request: Request, name: 'rank' | 'limit'): number | 
 }
 
 export function wrongValue(name: string, accepted: string, value: unknown): Error {
-  return new Error(`\`${clip(name, 60)}\` must be ${accepted}, not ${clip(JSON.stringify(value), 60)}.`);
+  return new Error(backlogRefused.wrong(name, accepted, value));
 }

@@ -6,10 +6,9 @@ import { printable } from '../../text/safe.ts';
 const HOST = '[internal host]';
 const ADDRESS = '[private address]';
 
+const RANGES = '10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 169.254.0.0/16 100.64.0.0/10 fc00::/7 fe80::/9'.split(' ');
 const PRIVATE_RANGES = new BlockList();
-for (const range of '10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 169.254.0.0/16 100.64.0.0/10 fc00::/7 fe80::/9'.split(
-  ' ',
-)) {
+for (const range of RANGES) {
   const [network = '', bits] = range.split('/');
   PRIVATE_RANGES.addSubnet(network, Number(bits), family(network));
 }
