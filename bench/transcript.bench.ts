@@ -48,7 +48,11 @@ test.each(SIZES_MB)('a transcript of %d MB, in the page cache', async (megabytes
   show(`${megabytes} MB: readings in a running process, median of ${READINGS}, and one import`, [
     ['A reading', ms(readingMs)],
     ['A reading, behind a 20 MB line', ms(timeReading(transcript))],
-    ['import', `${megabytesPerSecond.toFixed(0)} MB/s`, `in ${(Number(imported.stderr) / 1024).toFixed(0)} MB`],
+    [
+      'import',
+      `${megabytesPerSecond.toFixed(0)} MB/s`,
+      `in ${(Number(imported.stderr.split('\n').at(-1)) / 1024).toFixed(0)} MB`,
+    ],
   ]);
 });
 
