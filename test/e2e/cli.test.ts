@@ -5,7 +5,7 @@ import { COMMANDS } from '../../src/cli/commands.ts';
 import { openShell, quoted } from '../support/shell.ts';
 import { testStage } from '../support/stage.ts';
 
-test('every command has help, and exit codes and pipes are conventional', async () => {
+test('every command has help with examples, and exit codes and pipes are conventional', async () => {
   const stage = await testStage();
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
   expect(await stage.tidemark('--version')).toMatchObject({ exitCode: 0, stdout: version });
@@ -13,7 +13,7 @@ test('every command has help, and exit codes and pipes are conventional', async 
   for (const [name] of COMMANDS) {
     expect(await stage.tidemark('help', name)).toMatchObject({
       exitCode: 0,
-      stdout: expect.stringContaining(`Usage: tidemark ${name}`),
+      stdout: expect.stringMatching(new RegExp(`^Usage: tidemark ${name}.*\nExamples:\n`, 's')),
     });
   }
   expect(await stage.tidemark('docter')).toMatchObject({

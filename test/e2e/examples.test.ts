@@ -29,10 +29,3 @@ test('files stored in format 1 still open, and give what the demo’s ledger and
   for (const fact of [...Object.values(LEDGER).flat(), PROMPT]) expect(example('ledger.md')).toContain(fact);
   expect(example('report.html')).toContain(LEDGER.next);
 });
-
-test('the help of every command has examples', async () => {
-  const stage = await testStage();
-  const names = (await stage.tidemark('--help')).stdout.split('Commands:')[1].match(/(?<=^ {2})[a-z]+(?= {2})/gm);
-  expect(names).toContain('uninstall');
-  for (const name of names) expect((await stage.tidemark('help', name)).stdout, name).toContain('\nExamples:\n');
-});
