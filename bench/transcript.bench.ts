@@ -17,7 +17,7 @@ test.each(SIZES_MB)('a transcript of %d MB, in the page cache', async (megabytes
   const transcript = `${stage.root}/transcript.jsonl`;
   const grow = writeTranscript(transcript, megabytes);
   const client = await serverlessClient(stage, transcript);
-  const stored = `${stage.home}/.local/state/tidemark/conversations/${client.input.session_id}`;
+  const stored = `${stage.stateDir}/conversations/${client.input.session_id}`;
   const preCompact = {
     ...hook(client, 'PreCompact', { trigger: 'auto' }),
     // A hook exits 0 even when it fails.

@@ -81,6 +81,10 @@ export class Stage {
     this.write('home/.claude.json', JSON.stringify({ ...pastFirstRun, ...options.clientState }));
   }
 
+  get stateDir(): string {
+    return this.env.TIDEMARK_HOME ?? join(this.home, '.local/state/tidemark');
+  }
+
   /** Writes a file under the stage's root and returns its path. */
   write(relativePath: string, content: string, mode = 0o644): string {
     const path = join(this.root, relativePath);
@@ -143,7 +147,7 @@ export class Stage {
 
   /** The watchers, servers and standbys started in this home. Not their clients: a folder's owner can be any parent process. */
   #helperProcesses(): ProcessId[] {
-    const clients = join(this.env.TIDEMARK_HOME ?? join(this.home, '.local/state/tidemark'), 'clients');
+    const clients = join(this.stateDir, 'clients');
     return listDir(clients).flatMap((name) => {
       const path = join(clients, name, 'journal.jsonl');
       const journal = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';

@@ -179,7 +179,7 @@ async function recordHistory(stage) {
   ];
   const transcript = stage.write('one.jsonl', jsonl([...rows, 'damaged']));
   expect((await stage.tidemark('import', transcript)).stdout).toContain('Skipped 1 damaged line');
-  vi.stubEnv('TIDEMARK_HOME', join(stage.home, '.local/state/tidemark'));
+  vi.stubEnv('TIDEMARK_HOME', stage.stateDir);
   recordCompaction({
     ...where,
     transcript,

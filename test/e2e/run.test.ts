@@ -215,7 +215,7 @@ test('started by a Node that is too old, it moves to a newer one on PATH or says
 test('fifty launches at once share one complete copy of the plugin', async () => {
   const stage = await testStage({ claude: '/bin/echo' });
   const results = await Promise.all(Array.from({ length: 50 }, () => stage.tidemark('run', '--', '-p')));
-  const plugins = join(stage.home, '.local/state/tidemark/plugins');
+  const plugins = join(stage.stateDir, 'plugins');
   const [name, ...others] = readdirSync(plugins);
   expect(others).toEqual([]);
   for (const { stdout } of results) expect(stdout).toContain(`--plugin-dir=${join(plugins, name)} `);

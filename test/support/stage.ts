@@ -20,9 +20,8 @@ export async function testStage({ release, ...options }: Partial<StageOptions> &
 async function describeStage(stage: Stage) {
   const panes = (await stage.tmux('list-panes', '-a', '-F', '#{pane_id}').catch(() => '')).match(/%\d+/g) ?? [];
   const screens = await Promise.all(panes.map((pane) => stage.screen(pane)));
-  const state = `${stage.home}/.local/state/tidemark`;
   const tail = `grep -h . "$0"/clients/*/journal.jsonl | tail -n 25 | sed 's/.*"event"://' | cut -c 1-190; tail -n 5 "$0"/errors.log`;
-  const logs = await stage.exec('sh', ['-c', tail, state]);
+  const logs = await stage.exec('sh', ['-c', tail, stage.stateDir]);
   const requests = stage.model.requests.map(({ kind, latest }) => `${kind}: ${JSON.stringify(latest.slice(-220))}`);
   return [
     ...screens.map((screen) => screen.split('\n').filter(Boolean).slice(-14).join('\n')),

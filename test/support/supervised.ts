@@ -102,7 +102,7 @@ export async function superviseOn(stage: Stage, { claude = [], ...options }: Lau
   const { claudePid, session } = await statusIs({
     server: expect.stringMatching(claude.includes('--strict-mcp-config') ? /./ : /running/),
   });
-  const stateDir = stage.env.TIDEMARK_HOME ?? join(stage.home, '.local/state/tidemark');
+  const { stateDir } = stage;
   const clientStatus = () => {
     const path = join(stage.home, `.claude/sessions/${claudePid}.json`);
     return existsSync(path) ? /"status":"(\w+)"/.exec(readFileSync(path, 'utf8'))?.[1] : undefined;
