@@ -4,8 +4,10 @@ import { identify, isRunning } from '../store/process.ts';
 import type { ClientJournal } from './client.ts';
 import type { Client } from './state.ts';
 
-/** A process that mostly sleeps gains nothing from a large young heap or an optimising compiler. plugin.json has the same. */
-const RESIDENT_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--v8-pool-size=1'];
+// A process that mostly sleeps gains nothing from a large heap, an optimising compiler or glibc's hoard of freed
+// buffers. plugin.json starts the MCP server the same way.
+const RESIDENT_FLAGS = ['--optimize-for-size', '--no-opt', '--v8-pool-size=1'];
+const RESIDENT_ENV = { MALLOC_MMAP_THRESHOLD_: '65536', MALLOC_ARENA_MAX: '1' };
 
 /** Starts this client's watcher unless it is running. Every hook, the server and the commands call this. */
 export function ensureWatcher(journal: ClientJournal): void {
@@ -14,7 +16,12 @@ export function ensureWatcher(journal: ClientJournal): void {
   // Not execa: loading it would double a hook's time.
   const { spawn } = process.getBuiltinModule('node:child_process');
   const args = [...RESIDENT_FLAGS, entryPath('watcher'), `${journal.process.pid}`, `${watcher?.pid ?? ''}`];
-  const child = spawn(process.execPath, args, { cwd: '/', detached: true, stdio: 'ignore' });
+  const child = spawn(process.execPath, args, {
+    cwd: '/',
+    env: { ...process.env, ...RESIDENT_ENV },
+    detached: true,
+    stdio: 'ignore',
+  });
   child.on('error', (error) => void logError('starting the watcher', error)).unref();
   const started = child.pid && identify(child.pid);
   if (started) journal.dispatch({ type: 'watcher-started', process: started, replaces: watcher });

@@ -3,14 +3,14 @@ import { markDelivered } from '../handover/tokens.ts';
 import { rehydrate } from '../ledger/rehydrate.ts';
 import { logError } from '../store/log.ts';
 import type { Effect, Hook } from './hook-io.ts';
-import { offerKickoff } from './kickoff.ts';
 import { noteCompaction, safely } from './marks.ts';
 
 export async function handle(hook: Hook, arrival: Effect[]): Promise<Effect[]> {
   const { input, journal, conversation, config } = hook;
   if (input.source === 'compact') await safely(() => noteCompaction(hook));
   const predecessor = arrival.find((effect) => effect.type === 'carry-ledgers')?.from;
-  if (!predecessor && (input.source === 'startup' || input.source === 'clear')) await safely(() => offerKickoff(hook));
+  if (!predecessor && (input.source === 'startup' || input.source === 'clear'))
+    await safely(async () => (await import('./kickoff.ts')).offerKickoff(hook));
   if (config.mode === 'off' || (input.source !== 'compact' && !predecessor)) return [];
 
   if (predecessor)
