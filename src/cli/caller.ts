@@ -1,8 +1,7 @@
 import type { ClientJournal } from '../handoff/client.ts';
-import { awaitOpenCall } from '../plugin/signal.ts';
 import { subagentCannotUse } from '../prose/carrying.ts';
 import { subagentTranscripts } from '../transcript/history-sources.ts';
-import { hasOpenCall } from '../transcript/tail.ts';
+import { awaitOpenCall, hasOpenCall } from '../transcript/tail.ts';
 import { isCalledBy } from './target.ts';
 
 /** A subagent's shell has the same environment as the agent's and the person's `!`. Only the transcripts differ. */

@@ -6,7 +6,7 @@ const SERVER = 'mcp__plugin_tidemark_tidemark';
 const TOOLS = ['checkpoint', 'ready', 'context', 'recall', 'load', 'backlog', 'finish'];
 
 /** By name and never by wildcard, so that a tool added later is not approved in advance. */
-export const TOOL_RULES: string[] = TOOLS.map((tool) => `${SERVER}__${tool}`);
+export const TOOL_RULES: string[] = TOOLS.map(fullToolName);
 
 export const HANDOFF_RULES: string[] = TOOL_RULES.slice(0, 2);
 
@@ -23,7 +23,7 @@ export function toolsAreAllowed(project: string, permissionMode?: string, tools 
   const inForce = files.filter(({ managed }) => managed || !managedOnly);
   const approved = permissionMode === 'bypassPermissions' || (Boolean(process.env.TIDEMARK_RUN) && !managedOnly);
   return tools.every((name) => {
-    const tool = `${SERVER}__${name}`;
+    const tool = fullToolName(name);
     const listed = (list: RuleList): boolean => inForce.some((file) => lists(file, list, tool));
     return !listed('deny') && !listed('ask') && (approved || listed('allow'));
   });
@@ -38,4 +38,9 @@ export function lists({ settings }: SettingsFile, list: RuleList, tool: string):
     rule === SERVER ||
     (rule.endsWith('*') && rule.length > shortestPrefix && tool.startsWith(rule.slice(0, -1)));
   return Array.isArray(rules) && rules.map(String).some(covers);
+}
+
+/** As Claude Code names it, to the model and in permission rules. */
+export function fullToolName(tool: string): string {
+  return `${SERVER}__${tool}`;
 }

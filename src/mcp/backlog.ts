@@ -1,11 +1,11 @@
 import type { ClientJournal } from '../handoff/client.ts';
 import { ACTIONS } from '../handover/backlog/request.ts';
-import { awaitOpenCall } from '../plugin/signal.ts';
 import { hooksMissing } from '../prose/handoff.ts';
 import { BACKLOG_DESCRIPTION, BACKLOG_HINTS, LIST_LABEL } from '../prose/handover.ts';
 import { loadConfig } from '../store/config.ts';
 import { findRepository } from '../store/config-repository.ts';
 import { clip } from '../text/clip.ts';
+import { awaitOpenCall } from '../transcript/tail.ts';
 import type { Tool } from './tool.ts';
 
 const DEFAULT_LIMIT = 30;

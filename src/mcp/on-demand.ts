@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Conversation } from '../ledger/fields.ts';
-import { awaitOpenCall } from '../plugin/signal.ts';
 import { CARRYING_TOOLS, tasksIntro } from '../prose/carrying.ts';
 import { CONTEXT_TOOL } from '../prose/context.ts';
 import { hooksMissing } from '../prose/handoff.ts';
 import { RECALL_TOOL } from '../prose/recall.ts';
 import { invalidInput } from '../prose/refusals.ts';
+import { awaitOpenCall } from '../transcript/tail.ts';
 import type { Tool } from './tool.ts';
 
 const MAX_TASKS_LISTED = 30;

@@ -1,4 +1,5 @@
 import { readingOf } from '../handoff/gauge.ts';
+import { fullToolName } from '../launch/tools.ts';
 import { goodMoment } from '../prose/commands.ts';
 import { nudge, readingLine, wrapUpAsk } from '../prose/nudges.ts';
 import type { Occupancy } from '../transcript/occupancy.ts';
@@ -9,8 +10,6 @@ import { type Effect, type Hook, isHeadless } from './hook-io.ts';
 import { remember } from './marks.ts';
 import { isTooSoon, recourseOf } from './recourse.ts';
 import { type Survey, survey } from './survey.ts';
-
-const TOOL_PREFIX = 'mcp__plugin_tidemark_tidemark__';
 
 export function adviseAtPrompt(hook: Hook, { endsDay }: { endsDay: boolean }): Effect[] {
   const client = hook.journal.read();
@@ -39,7 +38,7 @@ export function adviseAtBatch(hook: Hook, reading: Occupancy | undefined): Effec
   }));
   const { progress, boundary } = findBoundary(memory.progress ?? {}, calls);
   memory.progress = progress;
-  const called = (tool: string): boolean => calls.some(({ name }) => name === TOOL_PREFIX + tool);
+  const called = (tool: string): boolean => calls.some(({ name }) => name === fullToolName(tool));
   // Where Tidemark does not type, a checkpoint is all that the wrap-up would ask for.
   const signalled = called('ready') || (called('checkpoint') && recourseOf(hook) !== 'handoff');
   if (signalled && level && level.tokens >= level.tiers.boundary)

@@ -20,7 +20,7 @@ import {
   saveFailed,
 } from '../prose/handoff.ts';
 import { readOccupancy } from '../transcript/occupancy.ts';
-import { growthSince, hasOpenCall, onceWritten } from '../transcript/tail.ts';
+import { awaitOpenCall, growthSince } from '../transcript/tail.ts';
 import { remember } from './marks.ts';
 
 /** The agent is known to be mid-turn when it is the one calling. */
@@ -47,11 +47,6 @@ export async function signal(
   } catch (error) {
     throw new Error(saveFailed((error as Error).message), { cause: error });
   }
-}
-
-/** The client writes its transcript a moment late. False if the main agent turns out to have made no such call. */
-export function awaitOpenCall(transcript: string, matches: Parameters<typeof hasOpenCall>[1]): Promise<boolean> {
-  return onceWritten(() => hasOpenCall(transcript, matches));
 }
 
 async function requestHandoff(

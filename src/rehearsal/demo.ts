@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import { fullToolName } from '../launch/tools.ts';
 import { DOCUMENTATION, FOCUS, LEDGER, LIMITER_SOURCE, PROMPT, SERVER_SOURCE } from './demo-story.ts';
 import type { Reply } from './messages-api.ts';
 import type { Step } from './model.ts';
@@ -96,7 +97,7 @@ function writeScript(stage: Stage, announce: (caption: string) => Promise<void>)
     }),
     scene('At this natural boundary it calls `ready` with its ledger.', {
       text: 'The limiter is done and the docs are not begun: a good moment to hand off.',
-      tools: [{ name: 'mcp__plugin_tidemark_tidemark__ready', input: { ...LEDGER, focus: FOCUS } }],
+      tools: [{ name: fullToolName('ready'), input: { ...LEDGER, focus: FOCUS } }],
     }),
     scene('Tidemark has put the ledger back, word for word, and typed the continuation.', {
       text: `The ledger says what is next. ${LEDGER.next}.`,

@@ -14,10 +14,10 @@ export function lagsBehind(path: string, happenedAtMs: number): boolean {
   return writtenAtMs < happenedAtMs && Math.abs(Date.now() - happenedAtMs) < MAX_LAG_MS;
 }
 
-/** False if it has not come true in the time that the client may take to write a row. */
-export async function onceWritten(isWritten: () => boolean): Promise<boolean> {
+/** Waits for the call's row to be written. False if the main agent turns out to have made no such call. */
+export async function awaitOpenCall(path: string, matches: Parameters<typeof hasOpenCall>[1]): Promise<boolean> {
   for (const deadline = performance.now() + MAX_LAG_MS; performance.now() < deadline; await delay(10)) {
-    if (isWritten()) return true;
+    if (hasOpenCall(path, matches)) return true;
   }
   return false;
 }

@@ -2,9 +2,10 @@ import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { LIST_FIELDS, TEXT_FIELDS } from '../../ledger/fields.ts';
 import type { LedgerTool } from '../../ledger/schema.ts';
-import { awaitOpenCall, signal } from '../../plugin/signal.ts';
+import { signal } from '../../plugin/signal.ts';
 import { subagentRefused } from '../../prose/handoff.ts';
 import { FIELD_HINTS } from '../../prose/ledger.ts';
+import { awaitOpenCall } from '../../transcript/tail.ts';
 import { examples, print } from '../output.ts';
 import { addTargetOptions, findClient, isCalledBy, type TargetOptions } from '../target.ts';
 
