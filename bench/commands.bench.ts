@@ -23,7 +23,7 @@ test('hooks and quick commands, against a live conversation', async () => {
   await timeProcesses(stage, 'Hooks and quick commands', ROUNDS, {
     'Stop hook': hook(client, 'Stop'),
     'PreCompact hook': hook(client, 'PreCompact', { trigger: 'auto' }),
-    'SessionStart hook, restoring': hook(client, 'SessionStart', { source: 'compact' }, 'Rehydrate'),
+    'SessionStart hook, restoring': hook(client, 'SessionStart', { source: 'compact' }),
     'SessionStart hook, starting': hook(client, 'SessionStart', { source: 'startup' }),
     statusline: { ...command(stage, ['statusline']), input },
     status: command(stage, ['status']),

@@ -72,15 +72,21 @@ function coveredPackage(folder: string, log: string) {
   return { cli: join(folder, 'dist/cli/main.js'), sourceAt };
 }
 
-test('the source files that a warm MCP server runs', async () => {
+const DEFAULTS = { TIDEMARK_SUBMIT: '', TIDEMARK_SUMMARY: '' };
+
+test.each([
+  ['with the default settings', { env: DEFAULTS }, {}],
+  ['with the pane only', { env: { ...DEFAULTS, TIDEMARK_SUBMIT: 'pane' } }, {}],
+  ['with a config, a focus and files', { env: DEFAULTS, config: { carry: '8k' } }, { focus: 'Tides', files: ['a.ts'] }],
+])('the source files that a warm MCP server runs, %s', async (setting, options, fields) => {
   const folder = scratchFolder();
   const log = join(folder, 'coverage.jsonl');
   const { cli, sourceAt } = coveredPackage(join(folder, 'package'), log);
-  const client = await supervise({ cli });
+  const client = await supervise({ cli, ...options });
   await client.stage.exec('git', ['init']);
   const slowly = (reply) => () => delay(THINK_MS, reply);
   for (let round = 1; round <= ROUNDS; round++) {
-    const work = [bash('echo work', 80_000), bash('echo uneventful', 81_000), ready({}, 82_000)];
+    const work = [bash('echo work', 80_000), bash('echo uneventful', 81_000), ready(fields, 82_000)];
     client.model.script('agent', ...work.map(slowly), { text: 'Done.', tokens: 30_000 });
     await client.say('Go');
     await client.request('agent', 4 * round);
@@ -105,6 +111,8 @@ test('the source files that a warm MCP server runs', async () => {
       }))
       .sort((a, b) => a.files.length - b.files.length);
     expect(others).toHaveLength(ROUNDS - 2);
-    console.log(`\n${title}: ${files.length} source files, ${journalReads} reads of the journal\n${files.join('\n')}`);
+    console.log(
+      `\n${title}, ${setting}:  ${files.length} source files, ${journalReads} reads of the journal\n${files.join('\n')}`,
+    );
   }
 });

@@ -56,10 +56,9 @@ export function command(stage: Stage, args: string[], prints?: RegExp): Case {
   return { args: [stage.cli, ...args], check: prints && ((stdout) => expect(stdout).toMatch(prints)) };
 }
 
-/** `variant` names the code cache, as in hooks/hooks.json. */
-export function hook({ input, pid }, event: string, fields = {}, variant = event): Case {
+export function hook({ input, pid }, event: string, fields = {}): Case {
   return {
-    args: [entryPath('hooks'), variant],
+    args: [entryPath('hooks'), event],
     input: { ...input, hook_event_name: event, ...fields },
     env: { CLAUDE_PID: `${pid}` },
   };

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { readRecentHistory } from '../src/claude/transcript/recent.ts';
-import { carryBytes } from '../src/core/record/carry.ts';
+import { readRecentHistory } from '../src/claude/transcript/history.ts';
+import { carryBytes } from '../src/core/record/budget.ts';
 import { selectRecord } from '../src/core/record/record.ts';
 import { median } from '../src/lib/lists.ts';
 import { until } from '../src/setup/rehearsal/until.ts';

@@ -1,9 +1,8 @@
 // Scores the selection alone, with no client, so that a large sample takes seconds.
 import { expect, test } from 'vitest';
-import { readHistory } from '../src/claude/transcript/history.ts';
-import { readRecentHistory } from '../src/claude/transcript/recent.ts';
+import { readHistory, readRecentHistory } from '../src/claude/transcript/history.ts';
 import { learn, noFacts } from '../src/core/ledger/facts.ts';
-import { carryBytes } from '../src/core/record/carry.ts';
+import { carryBytes } from '../src/core/record/budget.ts';
 import { selectRecord } from '../src/core/record/record.ts';
 import { writePrivate } from '../src/lib/files.ts';
 import { scratchHome } from '../test/session/ledger/conversation.ts';

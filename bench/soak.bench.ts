@@ -91,7 +91,7 @@ test.each(['instant', 'summary'])(`${HANDOFFS} handoffs (%s), each disturbed at 
       await until('the prompt to reach the model', () =>
         model.received('agent').some((request) => request.text.includes(text)),
       );
-      // `left-idle`: the prompt got in ahead of a /compact that the mod had already queued.
+      // `left-idle`: the prompt was queued behind a compaction that had begun.
       return /^(resumed|dropped|person-continued|left-idle)$/;
     }),
     'the transcript view': withPerson(async (person) => {

@@ -1,5 +1,6 @@
 import type { Move } from '../core/handoff/events.ts';
 import type { ApiError } from '../core/handoff/state.ts';
+import { orLogSync } from '../lib/log.ts';
 import { MINUTE_MS } from '../lib/text.ts';
 
 const TRANSIENT = /API Error: (5\d\d|408|429)|\(429\)|overloaded|timed? ?out|connect|network|socket|ECONN|temporar/i;
@@ -38,18 +39,9 @@ export function classifyApiError(error: string, message: string, atMs: number): 
 function resetTime(message: string, atMs: number): number | undefined {
   const [, month, day, hour, minute = '00', half, timeZone] = RESET.exec(message) ?? [];
   if (!hour) return undefined;
-  let clock: Intl.DateTimeFormat;
-  try {
-    clock = new Intl.DateTimeFormat('en-US', {
-      timeZone,
-      month: 'short',
-      day: 'numeric',
-      hour: 'numeric',
-      minute: '2-digit',
-    });
-  } catch {
-    return undefined;
-  }
+  const form = { timeZone, month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
+  const clock = orLogSync('reading the time zone of a reset', () => new Intl.DateTimeFormat('en-US', form));
+  if (!clock) return undefined;
   const wanted = new RegExp(`${month ? `^${month} ${day}` : ''}, ${Number(hour)}:${minute}\\s${half}$`, 'i');
   // Every zone is a whole number of quarter hours from UTC.
   const first = (Math.floor(atMs / QUARTER_HOUR_MS) - 1) * QUARTER_HOUR_MS + (Number(minute) % 15) * MINUTE_MS;

@@ -1,5 +1,5 @@
 // Runs inside Claude Code, without Node: tells Tidemark the client's ceiling, and draws the line above the prompt.
-import { type ClientCeiling, ENTRY_ENV, type Engine, entryCommand, type HookEvent, type On } from './mod.ts';
+import { ask, type ClientCeiling, type Engine, type HookEvent, type On } from './mod.ts';
 
 /** Asking takes the client longer than all else that a tool call gains. */
 const BATCHES_BETWEEN_ASKS = 10;
@@ -10,9 +10,17 @@ let line = '';
 
 export function registerGauge(on: On): void {
   // The ceiling moves with a context's first answer, and with /model and /autocompact.
-  on('classic.PostToolBatch', afterBatch);
-  on('classic.Stop', afterAnswer);
-  on('classic.UserPromptSubmit', beforePrompt);
+  on('classic.PostToolBatch', async ($, event, next) => {
+    if (event.agent_id || batchesToSkip-- > 0) return next(event);
+    batchesToSkip = BATCHES_BETWEEN_ASKS;
+    await reportCeiling($).catch(keepEstimate);
+    return next(event);
+  });
+  on('classic.Stop', async ($, event, next) => {
+    if (!event.agent_id) await reportCeiling($).catch(keepEstimate);
+    return next(event);
+  });
+
   on('classic.UserPromptExpansion', beforePrompt);
 
   on('ui.render', { component: 'AbovePrompt' }, async ($, event, next) => {
@@ -34,26 +42,7 @@ export function askAtNextBatch(): void {
   batchesToSkip = 0;
 }
 
-async function afterBatch($: Engine, event: HookEvent, next: (event: HookEvent) => Promise<unknown>): Promise<unknown> {
-  if (event.agent_id || batchesToSkip-- > 0) return next(event);
-  batchesToSkip = BATCHES_BETWEEN_ASKS;
-  return afterAnswer($, event, next);
-}
-
-async function afterAnswer(
-  $: Engine,
-  event: HookEvent,
-  next: (event: HookEvent) => Promise<unknown>,
-): Promise<unknown> {
-  if (!event.agent_id) await reportCeiling($).catch(keepEstimate);
-  return next(event);
-}
-
-async function beforePrompt(
-  $: Engine,
-  event: HookEvent,
-  next: (event: HookEvent) => Promise<unknown>,
-): Promise<unknown> {
+export async function beforePrompt<T>($: Engine, event: HookEvent, next: (event: HookEvent) => Promise<T>): Promise<T> {
   askAtNextBatch();
   await refreshCeiling($);
   return next(event);
@@ -71,8 +60,7 @@ function keepEstimate(): void {}
 async function reportCeiling($: Engine): Promise<void> {
   const { context } = await $.session.usage({ breakdown: 'summary' });
   const ceiling: ClientCeiling = { contextWindow: context.window, tokens: context.breakdown?.autoCompactThreshold };
-  const stdin = JSON.stringify(ceiling);
-  if (stdin === reported || context.tokens === undefined) return;
-  reported = stdin;
-  await $.process.run(await entryCommand($, 'ceiling'), { stdin, env: ENTRY_ENV });
+  if (JSON.stringify(ceiling) === reported || context.tokens === undefined) return;
+  reported = JSON.stringify(ceiling);
+  await ask($, 'ceiling', ceiling);
 }

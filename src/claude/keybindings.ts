@@ -5,19 +5,13 @@ import { claudeConfigDir } from '../lib/paths.ts';
 type Keybindings = { bindings?: { context?: string; bindings?: Record<string, string | null> }[] };
 
 const NAMED: Record<string, number> = { enter: 13, return: 13, tab: 9, space: 32, escape: 27, esc: 27 };
-const MODIFIER_BITS: Record<string, number> = {
-  shift: 1,
-  alt: 2,
-  opt: 2,
-  option: 2,
-  meta: 2,
-  ctrl: 4,
-  control: 4,
-  cmd: 8,
-  command: 8,
-  super: 8,
-  win: 8,
-};
+/** The names of each modifier, in the order of their bits. */
+const MODIFIERS = [
+  ['shift'],
+  ['alt', 'opt', 'option', 'meta'],
+  ['ctrl', 'control'],
+  ['cmd', 'command', 'super', 'win'],
+];
 
 /** The bytes that submit the box under the person's key bindings. */
 export function submitKey(): string | undefined {
@@ -43,7 +37,8 @@ function encodeKey(keystroke: string): string | undefined {
   const modifiers = keystroke.split('+');
   const name = modifiers.pop() ?? '';
   const code = NAMED[name] ?? (name.length === 1 ? name.charCodeAt(0) : undefined);
-  if (code === undefined || modifiers.some((modifier) => !MODIFIER_BITS[modifier])) return undefined;
-  const bits = modifiers.reduce((all, modifier) => all | (MODIFIER_BITS[modifier] ?? 0), 0);
+  const places = modifiers.map((modifier) => MODIFIERS.findIndex((names) => names.includes(modifier)));
+  if (code === undefined || places.includes(-1)) return undefined;
+  const bits = places.reduce((all, place) => all | (1 << place), 0);
   return bits === 0 ? String.fromCharCode(code) : `\x1b[${code};${bits + 1}u`;
 }

@@ -27,7 +27,7 @@ export type Engine = {
 /** The place above the prompt. `view` names a subagent while its transcript is on screen. */
 type Band = { props: { hasSurvey: boolean; view?: { agentId?: string } } };
 
-export type HookEvent = { session_id: string; agent_id?: string };
+export type HookEvent = { session_id: string; agent_id?: string; prompt?: string };
 
 type Output = { stream: 'stdout' | 'stderr'; text: string };
 
@@ -39,26 +39,21 @@ type Trigger = 'manual' | 'auto' | 'plugin' | 'precompute';
 
 type Handler<Input, Result> = ($: Engine, event: Input, next: (event: Input) => Promise<Result>) => Promise<Result>;
 
+type Compaction = { trigger: Trigger; agentId?: string; instructions?: string; messages: Message[] };
+type HookName = 'UserPromptSubmit' | 'UserPromptExpansion' | 'PostToolBatch' | 'Stop' | 'PreCompact';
+type Start = HookEvent & { source: string };
+
 export type On = {
-  (
-    event: 'session.compact',
-    handler: Handler<
-      { trigger: Trigger; agentId?: string; instructions?: string; messages: Message[] },
-      { messages: Message[] } | { skip: string }
-    >,
-  ): void;
-  (
-    event: 'classic.SessionStart',
-    handler: Handler<{ session_id: string; source: string; agent_id?: string }, { additionalContext?: string[] }>,
-  ): void;
-  (
-    event: `classic.${'UserPromptSubmit' | 'UserPromptExpansion' | 'PostToolBatch' | 'Stop' | 'PreCompact'}`,
-    handler: Handler<HookEvent, unknown>,
-  ): void;
+  (event: 'session.compact', handler: Handler<Compaction, { messages: Message[] } | { skip: string }>): void;
+  (event: 'classic.SessionStart', handler: Handler<Start, { additionalContext?: string[] }>): void;
+  (event: `classic.${HookName}`, handler: Handler<HookEvent, unknown>): void;
   (event: 'ui.render', matcher: { component: 'AbovePrompt' }, handler: Handler<Band, unknown>): void;
   (event: 'session.start', handler: Handler<{ isInteractive: boolean }, unknown>): void;
   (event: 'command.run', only: { command: string }, handler: Handler<{ args: string }, unknown>): void;
-  (event: 'prompt.submit' | 'turn.start' | 'turn.complete', handler: Handler<{ agentId?: string }, unknown>): void;
+  (
+    event: 'prompt.submit' | 'turn.start' | 'turn.complete',
+    handler: Handler<{ agentId?: string; text?: string }, unknown>,
+  ): void;
 };
 
 /** The transcript lags behind, so the mod says how the conversation ends. */
@@ -114,6 +109,12 @@ export async function entryCommand($: Engine, request: ModRequest): Promise<stri
   const { command, args } = JSON.parse(await $.fs.read(`${$.plugin.root}/hooks/hooks.json`)).hooks.SessionStart[0]
     .hooks[0];
   return [command, args[0].replace(/^\$\{CLAUDE_PLUGIN_ROOT\}/, () => $.plugin.root), request];
+}
+
+/** Runs the hook entry. It answers in JSON, or with nothing if it failed. */
+export async function ask<Answer>($: Engine, request: ModRequest, question: object): Promise<Answer> {
+  const init = { stdin: JSON.stringify(question), env: ENTRY_ENV };
+  return JSON.parse((await $.process.run(await entryCommand($, request), init)).stdout || '{}');
 }
 
 /** From Esc until the person's next input, Claude Code takes nothing from a plugin, and says so. */

@@ -3,7 +3,7 @@ import type { StyledChar } from '@alcalzone/ansi-tokenize';
 import type { Obstacle } from '../core/handoff/events.ts';
 import { cellsOf } from '../lib/text.ts';
 
-export type Capture = { styled: string; caretX: number; caretY: number; columns: number; rows: number };
+type Capture = { styled: string; caretX: number; caretY: number; columns: number; rows: number };
 
 /** It has a box or an obstacle. `busy` means that the screen shows a running turn or a queued prompt. */
 export type Screen = { box?: Box; obstacle?: Obstacle; busy: boolean };

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type CompactionSettings, LARGE_WINDOW, STANDARD_WINDOW } from '../core/watermark/ceiling.ts';
-import { listDir, peekJson, readText } from '../lib/files.ts';
-import { logError } from '../lib/log.ts';
+import { foldersUpFrom, listDir, peekJson, readText, repositoryRoot } from '../lib/files.ts';
+import { orLogSync } from '../lib/log.ts';
 import { claudeConfigDir } from '../lib/paths.ts';
 import { beforeOperands, optionValue, readCommandLine } from '../lib/process.ts';
 
@@ -82,7 +82,7 @@ export function userSettingsPath(): string {
 /** The settings of a Claude Code started with `args`, the strongest first. A missing or damaged file has none. */
 export function readClaudeSettings(project: string, args: string[] = []): SettingsFile[] {
   const paths = {
-    local: [repositoryRoot(project), project].map((folder) => join(folder, '.claude/settings.local.json')),
+    local: [mainCheckout(project), project].map((folder) => join(folder, '.claude/settings.local.json')),
     project: [join(project, '.claude/settings.json')],
     user: [userSettingsPath()],
   };
@@ -111,14 +111,12 @@ function fromOption(project: string, value: string | undefined): SettingsFile[] 
 }
 
 /** Where Claude Code keeps local settings: the main checkout, from a subfolder or a worktree too. */
-function repositoryRoot(project: string): string {
-  for (let folder = project; folder !== homedir() && folder !== dirname(folder); folder = dirname(folder)) {
-    const git = statSync(join(folder, '.git'), { throwIfNoEntry: false });
-    if (!git) continue;
-    const shared = git.isFile() && /^gitdir: (.*)\/worktrees\/[^/]+$/m.exec(readText(join(folder, '.git')) ?? '')?.[1];
-    return shared && basename(shared) === '.git' ? dirname(resolve(folder, shared)) : folder;
-  }
-  return project;
+function mainCheckout(project: string): string {
+  const root = repositoryRoot(project);
+  if (!root || root === '/' || foldersUpFrom(project).includes(homedir())) return project;
+  const link = statSync(join(root, '.git')).isFile() ? readText(join(root, '.git')) : '';
+  const shared = /^gitdir: (.*\/\.git)\/worktrees\/[^/]+$/m.exec(link ?? '')?.[1];
+  return shared ? dirname(resolve(root, shared)) : root;
 }
 
 const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
@@ -135,7 +133,9 @@ let profile: SettingsFile[] | undefined;
 export function readManagedSettings(usesServer: boolean, systemFolder = SYSTEM_FOLDER): SettingsFile[] {
   const read = (path: string): SettingsFile => ({ path, managed: true, settings: peekJson(path) });
   const dropIns = join(systemFolder, 'managed-settings.d');
-  const names = (unlessUnreadable(() => listDir(dropIns)) ?? []).filter((name) => /^[^.].*\.json$/.test(name));
+  const names = (orLogSync('reading managed settings', () => listDir(dropIns)) ?? []).filter((name) =>
+    /^[^.].*\.json$/.test(name),
+  );
   profile ??= readDeviceProfile();
   const sources = [
     usesServer ? [read(join(claudeConfigDir(), 'remote-settings.json'))] : [],
@@ -159,21 +159,14 @@ function readDeviceProfile(): SettingsFile[] {
   if (process.platform !== 'darwin') return [];
   const folders = [join(PROFILES, userInfo().username), PROFILES];
   const path = folders.map((folder) => join(folder, 'com.anthropic.claudecode.plist')).find(existsSync);
-  return path ? [{ path, managed: true, settings: unlessUnreadable(() => readPropertyList(path)) }] : [];
+  return path
+    ? [{ path, managed: true, settings: orLogSync('reading managed settings', () => readPropertyList(path)) }]
+    : [];
 }
 
 function readPropertyList(path: string): ClaudeSettings {
   const { execFileSync } = process.getBuiltinModule('node:child_process');
   return JSON.parse(execFileSync('/usr/bin/plutil', ['-convert', 'json', '-o', '-', path], { encoding: 'utf8' }));
-}
-
-function unlessUnreadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    void logError('reading managed settings', error);
-    return undefined;
-  }
 }
 
 const SMALLEST_AUTO_COMPACT_WINDOW = 100_000;
@@ -183,15 +176,8 @@ const NATIVELY_LARGE = /^claude-(?:opus-4-[78]|(?:opus|sonnet|fable|mythos)-5)/;
 /** In Claude Code's order: a variable, then the value of --autocompact, then the settings files. */
 export function compactionSettings(setup: ClientSetup, model?: string, flag?: string): CompactionSettings {
   const saved = setup.files.map(({ settings }) => windowIn(settings, model)).find((value) => value != null);
-  const windows = [
-    Number(
-      variable(setup, 'CLAUDE_CODE_AUTO_COMPACT_WINDOW')
-        .replace(/[_, ]/g, '')
-        .match(/^[\d.e]+/)?.[0],
-    ),
-    flag ? flagTokens(flag) : Number(saved),
-  ];
-  const window = windows.find((tokens) => tokens > 0);
+  const fromVariable = /^[\d.e]+/.exec(variable(setup, 'CLAUDE_CODE_AUTO_COMPACT_WINDOW').replace(/[_, ]/g, ''))?.[0];
+  const window = [Number(fromVariable), flag ? flagTokens(flag) : Number(saved)].find((tokens) => tokens > 0);
   const percent = Number.parseFloat(variable(setup, 'CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'));
   return {
     autoCompactWindow: window && Math.min(Math.max(window, SMALLEST_AUTO_COMPACT_WINDOW), LARGE_WINDOW),

@@ -3,7 +3,7 @@ import { peekJson } from '../lib/files.ts';
 import { claudeConfigDir } from '../lib/paths.ts';
 
 /** Claude Code's own, undocumented, account of itself. */
-export type StatusFile = {
+type StatusFile = {
   status?: string;
   waitingFor?: string;
   parkedJobId?: string;

@@ -1,23 +1,10 @@
 // Runs inside Claude Code, and asks the hook entry what to do. If anything here throws, the summary runs.
 // Use only events that 2.1.287 has: an unknown one rejects the whole module.
-import { askAtNextBatch, refreshCeiling, registerGauge } from '../claude/gauge.ts';
-import {
-  type CompactionAnswer,
-  type CompactionQuestion,
-  ENTRY_ENV,
-  type Engine,
-  entryCommand,
-  type HookEvent,
-  type ModRequest,
-  type ModState,
-  modVariable,
-  type On,
-  type Replacement,
-  type SubagentAnswer,
-  type SubagentQuestion,
-} from '../claude/mod.ts';
+import { askAtNextBatch, beforePrompt, refreshCeiling, registerGauge } from '../claude/gauge.ts';
+import type { CompactionAnswer, CompactionQuestion, Replacement, SubagentAnswer } from '../claude/mod.ts';
+import { ask, type Engine, type HookEvent, type ModState, modVariable, type On } from '../claude/mod.ts';
 import { SUMMARY_IS_NEVER } from '../core/summary.ts';
-import { registerSubmitting } from '../submit/in-client.ts';
+import { registerSubmitting, whyCalledOff } from '../submit/in-client.ts';
 
 export function register(on: On): void {
   let held: Replacement | undefined;
@@ -28,6 +15,11 @@ export function register(on: On): void {
   registerSubmitting(on);
   registerGauge(on);
 
+  on('classic.UserPromptSubmit', async ($, event, next) => {
+    const block = whyCalledOff(event.prompt);
+    return block ? { block } : beforePrompt($, event, next);
+  });
+
   // The hook answers by blocking the command, and Claude Code puts what a mod saw blocked back in the input box.
   on('command.run', { command: 'tidemark:handoff' }, async ($, event, next) => {
     await refreshCeiling($);
@@ -37,6 +29,8 @@ export function register(on: On): void {
 
   on('session.compact', async ($, event, next) => {
     const { trigger, messages, agentId } = event;
+    const skip = trigger === 'manual' && whyCalledOff(`/compact ${event.instructions}`);
+    if (skip) return { skip };
     const lastRow = messages.at(-1)?.handle;
     if (trigger !== 'precompute' && (!agentId || !compacting || compacting.agentId)) compacting = { agentId };
     if (agentId) {
@@ -51,7 +45,7 @@ export function register(on: On): void {
     const session = await $.session.id();
     const call = messages.flatMap(({ toolUses }) => toolUses).at(-1);
     const lastCall = call && { tool: call.tool, input: { command: call.input?.command }, isError: call.isError };
-    const question = { session, trigger, focus: event.instructions, lastCall, lastRow };
+    const question: CompactionQuestion = { session, trigger, focus: event.instructions, lastCall, lastRow };
     const answer = await ask<CompactionAnswer>($, 'mod', question);
     if (answer.skip) return { skip: answer.skip };
     held = answer.replacement;
@@ -80,24 +74,7 @@ export function register(on: On): void {
   });
 }
 
-async function ask<Answer>(
-  $: Engine,
-  request: ModRequest,
-  question: CompactionQuestion | SubagentQuestion | { args: string },
-): Promise<Answer> {
-  const { stdout } = await $.process.run(await entryCommand($, request), {
-    stdin: JSON.stringify(question),
-    env: ENTRY_ENV,
-  });
-  return JSON.parse(stdout || '{}');
-}
-
-async function tellHooks<Result>(
-  $: Engine,
-  session: string,
-  state: ModState,
-  during: () => Promise<Result>,
-): Promise<Result> {
+async function tellHooks<T>($: Engine, session: string, state: ModState, during: () => Promise<T>): Promise<T> {
   await $.env.set('TIDEMARK_MOD', modVariable(session, state));
   try {
     return await during();

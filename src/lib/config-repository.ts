@@ -1,6 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { unlessMissing } from './files.ts';
+import { foldersUpFrom, realPath, repositoryRoot } from './files.ts';
 
 /** A checkout with repo notes on. The two files are relative to its root, a real path. */
 export type Repository = { root: string; handover: string; backlog: string };
@@ -20,11 +18,8 @@ export function findRepository(folder: string, { handover: enabled }: { handover
 
 /** The top of the checkout, or an enabled folder below it. Outside any, the folder itself. */
 export function checkoutRoot(folder: string, enabled: Enabled = {}): string {
-  const start = unlessMissing(() => realpathSync(folder)) ?? folder;
-  for (let at = start; ; at = dirname(at)) {
-    if (enabled[at] || existsSync(join(at, '.git'))) return at;
-    if (dirname(at) === at) return start;
-  }
+  const start = realPath(folder);
+  return foldersUpFrom(start).find((at) => enabled[at]) ?? repositoryRoot(start) ?? start;
 }
 
 export const HANDOVER_PATH_FORM = 'a .md path inside the repository, such as docs/handover.md';

@@ -1,9 +1,35 @@
 import { HANDOVER_PATH_FORM, isHandoverPath } from './config-repository.ts';
-import type { Mode } from './config-values.ts';
-import { AT_FORM, MODES, parseAt, parseCarry, parseTokens, SUMMARIES, TOKENS_FORM, VIAS } from './config-values.ts';
 import { asFileBytes, editJsonFile, nodeAt, parseJsonObject, removeAt, setAt } from './jsonc.ts';
 import { userConfigPath } from './paths.ts';
 import { clip } from './text.ts';
+
+/** From least to most autonomy. */
+export const MODES = ['off', 'nudge', 'ask', 'auto'] as const;
+export const VIAS = ['compact', 'clear'] as const;
+export const SUMMARIES = ['auto', 'always', 'never'] as const;
+
+export type Mode = (typeof MODES)[number];
+export type Via = (typeof VIAS)[number];
+export type Summary = (typeof SUMMARIES)[number];
+/** `share` is a fraction of the context window, from 0.05 to 0.95. */
+export type At = { tokens: number } | { share: number };
+
+const TOKENS_FORM = 'a number of tokens from 10k to 100m, such as 250k';
+export const AT_FORM = `${TOKENS_FORM}, or a share of the window from 5% to 95%`;
+
+export function parseAt(value: string | number): At | undefined {
+  const percent = Number(/^\s*(\d+(?:\.\d+)?)\s*%\s*$/.exec(`${value}`)?.[1]);
+  if (percent >= 5 && percent <= 95) return { share: percent / 100 };
+  const tokens = parseTokens(value);
+  return tokens === undefined ? undefined : { tokens };
+}
+
+function parseTokens(value: string | number, least = 10_000): number | undefined {
+  const [, digits, unit] =
+    /^\s*(\d+(?:\.\d+)?|\d{1,3}(?:[,_]\d{3})+)\s*([km]?)\s*$/.exec(`${value}`.toLowerCase()) ?? [];
+  const tokens = Math.round(Number(digits?.replace(/[,_]/g, '')) * (unit === 'm' ? 1e6 : unit === 'k' ? 1e3 : 1));
+  return tokens >= least && tokens <= 1e8 ? tokens : undefined;
+}
 
 const ONE_LINE = /^[^\p{Cc}\u2028\u2029]+$/u;
 
@@ -37,7 +63,7 @@ export const SETTINGS = {
     accepts: TOKENS_FORM,
   },
   carry: {
-    schema: amount(parseCarry),
+    schema: amount((value) => parseTokens(value, 1_000)),
     description: 'How much the ledger and the record may take after a compaction. Never above a tenth of the ceiling.',
     accepts: 'a number of tokens, 1k or more, such as 16k',
   },

@@ -1,8 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { type Checked, type ConfigValues, checkConfig, SETTINGS } from './config-schema.ts';
-import { MODES } from './config-values.ts';
-import { readText, unlessMissing } from './files.ts';
+import { join, resolve } from 'node:path';
+import { type Checked, type ConfigValues, checkConfig, MODES, SETTINGS } from './config-schema.ts';
+import { foldersUpFrom, readText, unlessMissing } from './files.ts';
 import { userConfigPath } from './paths.ts';
 
 const DEFAULTS = {
@@ -45,6 +44,11 @@ export function loadConfig(project: string): Config {
   return explainConfig(project).config;
 }
 
+/** TIDEMARK_SUBMIT=pane leaves all submitting to the pane. */
+export function modMaySubmit(): boolean {
+  return process.env.TIDEMARK_SUBMIT !== 'pane';
+}
+
 export function explainConfig(project: string, env = process.env): Explained {
   const explained: Explained = { config: { ...DEFAULTS }, sources: {}, problems: [] };
   const apply = (source: string, { values, problems, modeLimit }: Checked, inProject = false): void => {
@@ -57,7 +61,8 @@ export function explainConfig(project: string, env = process.env): Explained {
 
   apply('default', { values: { ...DEFAULTS, mode: env.TIDEMARK_RUN ? 'auto' : DEFAULTS.mode }, problems: [] });
   apply(userConfigPath(), readConfigFile(userConfigPath()));
-  const projectFile = findProjectConfig(resolve(project));
+  const candidates = foldersUpFrom(resolve(project)).map((folder) => join(folder, '.tidemark.json'));
+  const projectFile = candidates.find(existsSync);
   if (projectFile) apply(projectFile, restrict(readConfigFile(projectFile), explained.config, projectFile), true);
   for (const key of FROM_VARIABLES) {
     const variable = `TIDEMARK_${key.toUpperCase()}`;
@@ -70,26 +75,14 @@ export function explainConfig(project: string, env = process.env): Explained {
   return explained;
 }
 
-/** The nearest one, up to the top of the repository. */
-function findProjectConfig(folder: string): string | undefined {
-  const path = join(folder, '.tidemark.json');
-  if (existsSync(path)) return path;
-  return existsSync(join(folder, '.git')) || dirname(folder) === folder
-    ? undefined
-    : findProjectConfig(dirname(folder));
-}
-
 function restrict({ values, problems, modeLimit }: Checked, current: Config, path: string): Checked {
-  const allowed: Checked = { values: {}, problems: [...problems], modeLimit };
-  for (const [key, value] of Object.entries(values)) {
-    if (PROJECT_MAY_SET[key as keyof Config]?.(value as never, current))
-      Object.assign(allowed.values, { [key]: value });
-    else
-      allowed.problems.push(
-        `${path}: "${key}" is ignored, as a repository may not set it so. Use ${userConfigPath()}.`,
-      );
-  }
-  return allowed;
+  const allowed = Object.entries(values).filter(([key, value]) =>
+    PROJECT_MAY_SET[key as keyof Config]?.(value as never, current),
+  );
+  const refusals = Object.keys(values)
+    .filter((key) => !allowed.some(([name]) => name === key))
+    .map((key) => `${path}: "${key}" is ignored, as a repository may not set it so. Use ${userConfigPath()}.`);
+  return { values: Object.fromEntries(allowed), problems: [...problems, ...refusals], modeLimit };
 }
 
 function readConfigFile(path: string): Checked {

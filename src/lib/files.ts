@@ -1,26 +1,9 @@
-import {
-  chmodSync,
-  chownSync,
-  closeSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  type WriteFileOptions,
-  writeFileSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
-import { logError } from './log.ts';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { logError, orLogSync } from './log.ts';
 
 export function makePrivateDir(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  fs.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
 /** Writes one of Tidemark's own files. One that can be rebuilt need not wait for the disk. */
@@ -31,31 +14,64 @@ export function writePrivate(path: string, content: string, { durable = true } =
 
 /** Writes one of the person's files. Its permissions, its owner and a link to it stay as they are. */
 export function replaceFile(path: string, content: string | Buffer, modeIfNew?: number): void {
-  const target = unlessMissing(() => realpathSync(path)) ?? path;
-  writeAtomically(target, content, { mode: modeIfNew, flush: true }, statSync(target, { throwIfNoEntry: false }));
+  const target = realPath(path);
+  writeAtomically(target, content, { mode: modeIfNew, flush: true }, fs.statSync(target, { throwIfNoEntry: false }));
 }
 
 /** Not write-file-atomic or atomically: when the disk fills, both put half a file in place and report success. */
-function writeAtomically(path: string, content: string | Buffer, options: WriteFileOptions, like?: Stats): void {
+function writeAtomically(path: string, content: string | Buffer, options: fs.WriteFileOptions, like?: fs.Stats): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(draft, content, options);
-    if (like) chmodSync(draft, like.mode);
-    if (like && process.getuid?.() === 0) chownSync(draft, like.uid, like.gid);
-    renameSync(draft, path);
+    fs.writeFileSync(draft, content, options);
+    if (like) fs.chmodSync(draft, like.mode);
+    if (like && process.getuid?.() === 0) fs.chownSync(draft, like.uid, like.gid);
+    fs.renameSync(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    fs.rmSync(draft, { force: true });
     throw error;
   }
 }
 
 /** The file's text without a byte-order mark, or undefined if there is no such file. */
 export function readText(path: string): string | undefined {
-  return unlessMissing(() => new TextDecoder().decode(readFileSync(path)));
+  return unlessMissing(() => new TextDecoder().decode(fs.readFileSync(path)));
 }
 
 export function listDir(path: string): string[] {
-  return unlessMissing(() => readdirSync(path)) ?? [];
+  return unlessMissing(() => fs.readdirSync(path)) ?? [];
+}
+
+/** The files below a folder, relative to it and nearest first. `isWhole` unless some were left out. */
+export function walkFolder(root: string, limit: number, skips?: RegExp): { files: string[]; isWhole: boolean } {
+  const [files, folders]: [string[], string[]] = [[], ['']];
+  let isWhole = true;
+  for (const folder of folders) {
+    if (files.length + folders.length > limit) return { files, isWhole: false };
+    const entries = orLogSync('listing files', () =>
+      unlessMissing(() => fs.readdirSync(join(root, folder), { withFileTypes: true })),
+    );
+    isWhole &&= entries !== undefined;
+    for (const entry of entries ?? []) {
+      if (!entry.isDirectory()) files.push(join(folder, entry.name));
+      else if (!skips?.test(entry.name)) folders.push(join(folder, entry.name));
+    }
+  }
+  return { files, isWhole };
+}
+
+/** The folder and those above it, nearest first, as far as the top of its repository or else of the disk. */
+export function foldersUpFrom(folder: string): string[] {
+  const isTop = fs.existsSync(join(folder, '.git')) || dirname(folder) === folder;
+  return isTop ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
+export function repositoryRoot(folder: string): string | undefined {
+  return foldersUpFrom(folder).find((one) => fs.existsSync(join(one, '.git')));
+}
+
+/** With links resolved. A path that leads nowhere stays as it is. */
+export function realPath(path: string): string {
+  return (path && unlessMissing(() => fs.realpathSync(path))) || path;
 }
 
 export function unlessMissing<T>(read: () => T): T | undefined {
@@ -114,14 +130,14 @@ export function isStoredFile(path: string): boolean {
 export function beginsWith(path: string, pattern: RegExp): boolean {
   let fd: number | undefined;
   try {
-    if (!lstatSync(path).isFile()) return false;
-    fd = openSync(path, 'r');
+    if (!fs.lstatSync(path).isFile()) return false;
+    fd = fs.openSync(path, 'r');
     const head = Buffer.alloc(HEAD_BYTES);
-    return pattern.test(head.toString('latin1', 0, readSync(fd, head)));
+    return pattern.test(head.toString('latin1', 0, fs.readSync(fd, head)));
   } catch {
     return false;
   } finally {
-    if (fd !== undefined) closeSync(fd);
+    if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
@@ -132,7 +148,7 @@ export function writeCache(path: string, content: { format: number; [key: string
 
 /** Nothing would be lost by replacing it. */
 export function isVacant(path: string): boolean {
-  return !lstatSync(path, { throwIfNoEntry: false }) || beginsWith(path, /^$/);
+  return !fs.lstatSync(path, { throwIfNoEntry: false }) || beginsWith(path, /^$/);
 }
 
 /** In hex. Node's crypto module is loaded here, which keeps it off a hook's start. */

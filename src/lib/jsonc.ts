@@ -1,24 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import {
-  createScanner,
-  findNodeAtLocation,
-  type JSONPath,
-  type Node,
-  type ParseError,
-  parse,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
+import * as jsonc from 'jsonc-parser';
 import { makePrivateDir, replaceFile, unlessMissing } from './files.ts';
 
 /** JSON as people write it: comments and trailing commas are fine, and an empty file is an empty object. */
 export function parseJsonObject(text: string, path: string): Record<string, unknown> {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const errors: jsonc.ParseError[] = [];
+  const value: unknown = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   if (errors[0]) {
     const line = text.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
-    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
+    const cause = jsonc.printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
     throw new Error(`${path}, line ${line}: ${cause.toLowerCase()}. It must be JSON in UTF-8, with straight quotes.`);
   }
   if (typeof value !== 'object' || Array.isArray(value)) throw new Error(`${path} must hold one JSON object: { … }.`);
@@ -50,7 +41,7 @@ export function asFileBytes<Value>(value: Value): Value {
 
 /** Replaces the value, or adds it first in its object, along with any object that is missing on the way. */
 export function setAt(text: string, path: string[], value: unknown): string {
-  if (!parseTree(text)) return setAt(`${text}${/[^\n]$/.test(text) ? '\n' : ''}{}\n`, path, value);
+  if (!jsonc.parseTree(text)) return setAt(`${text}${/[^\n]$/.test(text) ? '\n' : ''}{}\n`, path, value);
   const node = nodeAt(text, path);
   if (node) return splice(text, node.offset, end(node), JSON.stringify(value));
   const [parentPath, key = ''] = [path.slice(0, -1), path.at(-1)];
@@ -64,7 +55,7 @@ export function prependAt(text: string, path: string[], item: unknown): string {
   return list ? insertFirst(text, list, JSON.stringify(item)) : setAt(text, path, [item]);
 }
 
-export function removeAt(text: string, path: JSONPath): string {
+export function removeAt(text: string, path: jsonc.JSONPath): string {
   const value = nodeAt(text, path);
   const member = value?.parent?.type === 'property' ? value.parent : value;
   const siblings = member?.parent?.children;
@@ -83,12 +74,12 @@ export function removeAt(text: string, path: JSONPath): string {
   return edited.slice(0, opening) + edited.slice(opening).replace(/^([[{])\s+([\]}])/, '$1$2');
 }
 
-export function nodeAt(text: string, path: JSONPath): Node | undefined {
-  const root = parseTree(text, [], { allowTrailingComma: true });
-  return root && findNodeAtLocation(root, path);
+export function nodeAt(text: string, path: jsonc.JSONPath): jsonc.Node | undefined {
+  const root = jsonc.parseTree(text, [], { allowTrailingComma: true });
+  return root && jsonc.findNodeAtLocation(root, path);
 }
 
-function insertFirst(text: string, container: Node, member: string): string {
+function insertFirst(text: string, container: jsonc.Node, member: string): string {
   const inside = container.offset + 1;
   const first = container.children?.[0];
   const margin = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', container.offset) + 1))?.[0];
@@ -100,13 +91,13 @@ function insertFirst(text: string, container: Node, member: string): string {
 }
 
 function commaFrom(text: string, offset: number): number | undefined {
-  const scanner = createScanner(text, true);
+  const scanner = jsonc.createScanner(text, true);
   scanner.setPosition(offset);
   scanner.scan();
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
-function gapBefore(text: string, node: Node): string {
+function gapBefore(text: string, node: jsonc.Node): string {
   return /(\r?\n)?[ \t]*$/.exec(text.slice(text.slice(0, node.offset).trimEnd().length, node.offset))?.[0] ?? '';
 }
 
@@ -114,7 +105,7 @@ function indentUnit(text: string): string {
   return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 }
 
-function end(node: Node): number {
+function end(node: jsonc.Node): number {
   return node.offset + node.length;
 }
 

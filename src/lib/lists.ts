@@ -16,6 +16,11 @@ export function lastOfEach<T>(items: T[], keyOf: (item: T) => string): T[] {
   return items.filter((item) => last.get(keyOf(item)) === item);
 }
 
+/** The items that are there, for a list in which each has a condition. */
+export function present<T>(items: (T | false | 0 | '' | null | undefined)[]): T[] {
+  return items.filter(Boolean) as T[];
+}
+
 /** The upper one, of an even number. */
 export function median(values: number[]): number | undefined {
   return Float64Array.from(values).sort()[values.length >> 1];

@@ -24,6 +24,23 @@ export async function logError(during: string, error: unknown): Promise<void> {
   }
 }
 
+/** For work whose failure must stop nothing else. It is logged, and the result is undefined. */
+export async function orLog<T>(during: string, work: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    return void (await logError(during, error));
+  }
+}
+
+export function orLogSync<T>(during: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return void logError(during, error);
+  }
+}
+
 /** The name is a common one, and the state folder may hold other things. */
 function isOwnLog(path: string): boolean {
   const stats = lstatSync(path, { throwIfNoEntry: false });

@@ -24,6 +24,10 @@ export function clientsDir(): string {
   return join(stateDir(), 'clients');
 }
 
+export function flightLogPath(): string {
+  return join(stateDir(), 'flight.jsonl');
+}
+
 function ownFolder(variable: string, underHome: string): string {
   if (process.env.TIDEMARK_HOME) return resolve(process.env.TIDEMARK_HOME);
   const base = process.env[variable] ?? '';

@@ -5,7 +5,7 @@ import type { Options, Result } from 'execa';
 /** A pid is reused; a pid with its start time is not. */
 export type ProcessId = { pid: number; started: string };
 
-export type ProcessFacts = ProcessId & {
+type ProcessFacts = ProcessId & {
   suspended: boolean;
   /** Its group is the one that gets its terminal's input. */
   foreground: boolean;

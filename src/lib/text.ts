@@ -41,6 +41,11 @@ export function clipMiddle(text: string, maxLength: number): string {
   return start + clipStart(text, maxLength - start.length, '');
 }
 
+/** For use inside a regular expression. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
 function splitsPair(text: string, index: number): boolean {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff;
 }
@@ -48,6 +53,16 @@ function splitsPair(text: string, index: number): boolean {
 /** Terminal cells, where East Asian text and emoji take two. */
 export function cellsOf(text: string): number {
   return stringWidth(text);
+}
+
+/** As much of the text's start as fits in so many cells. */
+export function firstCells(text: string, cells: number): string {
+  let kept = '';
+  for (const character of text) {
+    if (cellsOf(kept + character) > cells) break;
+    kept += character;
+  }
+  return kept;
 }
 
 export const MINUTE_MS = 60_000;
@@ -114,6 +129,12 @@ export function alignColumns(rows: string[][], rightAligned: number[] = []): str
   const [headings = [], ...body] = rows;
   const shown = [...headings.keys()].filter((column) => body.some((row) => row[column]));
   const cells = rows.map((row) => shown.map((column) => oneLine(row[column] ?? '')));
-  const align = shown.map((column) => (rightAligned.includes(column) ? 'r' : 'l'));
-  return textTable(cells, { align, stringLength: cellsOf }).split('\n');
+  return padColumns(
+    cells,
+    shown.map((column) => (rightAligned.includes(column) ? 'r' : 'l')),
+  );
+}
+
+export function padColumns(rows: string[][], align?: ('l' | 'r')[]): string[] {
+  return textTable(rows, { align, stringLength: cellsOf }).split('\n');
 }

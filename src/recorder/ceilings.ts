@@ -1,7 +1,7 @@
 import { AGREEMENT, floorsByVersion, hadLargeWindow, type Sample, versionRank } from '../core/watermark/ceiling.ts';
 import { groupBy } from '../lib/lists.ts';
 import type { FlightRecord } from '../session/flight-log/read.ts';
-import { samplesIn } from '../session/flight-log/read.ts';
+import { samplesIn } from '../session/flight-log/samples.ts';
 
 type Series = { model: string | null; settings: string; largeWindow: boolean };
 
@@ -23,13 +23,8 @@ export function observedCeilings(records: FlightRecord[]): ObservedCeiling[] {
   const ceilings = [...series.values()].flatMap((group) => {
     const [{ model = null, settings = '' } = {}] = group;
     const largeWindow = group.some(hadLargeWindow);
-    return floorsByVersion(group).map(({ version = null, ...floor }) => ({
-      version,
-      model,
-      ...floor,
-      settings,
-      largeWindow,
-    }));
+    const floors = floorsByVersion(group);
+    return floors.map(({ version = null, ...floor }) => ({ version, model, ...floor, settings, largeWindow }));
   });
   const large = new Set(ceilings.filter(({ largeWindow }) => largeWindow).map(clientOf));
   const small = new Set(samples.filter((sample) => sample.contextWindow && !hadLargeWindow(sample)).map(clientOf));
@@ -48,11 +43,8 @@ export function ceilingLevels(ceilings: ObservedCeiling[]): CeilingLevel[] {
     const key = `${model} ${settings} ${largeWindow}`;
     const last = current.get(key);
     if (last && Math.max(tokens / last.tokens, last.tokens / tokens) <= AGREEMENT) {
-      Object.assign(last, {
-        tokens: Math.min(tokens, last.tokens),
-        lastVersion: version,
-        samples: last.samples + samples,
-      });
+      Object.assign(last, { tokens: Math.min(tokens, last.tokens), lastVersion: version });
+      last.samples += samples;
       continue;
     }
     const versions = { firstVersion: version, lastVersion: version };

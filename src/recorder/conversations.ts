@@ -1,6 +1,18 @@
 import { statSync } from 'node:fs';
 import { readTimeline, type TimedRequest } from '../claude/transcript/usage.ts';
-import { logError } from '../lib/log.ts';
+import type { Tiers } from '../core/watermark/ceiling.ts';
+import {
+  hadLargeWindow,
+  LARGE_WINDOW,
+  learnCeiling,
+  type Sample,
+  STANDARD_WINDOW,
+  settingsFromKey,
+  tierLevels,
+} from '../core/watermark/ceiling.ts';
+import type { At } from '../lib/config-schema.ts';
+import { unlessMissing } from '../lib/files.ts';
+import { orLogSync } from '../lib/log.ts';
 import type { Restart } from '../session/flight-log/read.ts';
 
 /** `compaction` is the one just before the request, if the flight log has it. */
@@ -30,18 +42,12 @@ export function loadConversations(compactions: Restart[], limit: number, maxByte
     const path = conversation.compactions.find(({ transcript }) => transcript)?.transcript;
     conversation.compactions.reverse();
     if (!path || leftBytes <= 0) continue;
-    try {
-      const stats = statSync(path);
-      if (stats.isFile())
-        conversation.requests = withCompactions(
-          readTimeline(path, Math.max(0, stats.size - leftBytes)),
-          conversation.compactions,
-        );
-      leftBytes -= stats.size;
-    } catch (error) {
-      // Claude Code prunes transcripts after 30 days. The flight log outlives them, and the report says what is gone.
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') void logError('reading a transcript', error);
-    }
+    // Claude Code prunes transcripts after 30 days. The flight log outlives them, and the report says what is gone.
+    const stats = orLogSync('reading a transcript', () => unlessMissing(() => statSync(path)));
+    if (!stats?.isFile()) continue;
+    const requests = orLogSync('reading a transcript', () => readTimeline(path, Math.max(0, stats.size - leftBytes)));
+    conversation.requests = withCompactions(requests ?? [], conversation.compactions);
+    leftBytes -= stats.size;
   }
   return [...conversations.values()];
 }
@@ -58,4 +64,16 @@ function withCompactions(requests: TimedRequest[], compactions: Restart[]): Repl
     const isBetween = ({ at }: Restart): boolean => Date.parse(at) >= sinceMs && Date.parse(at) <= request.atMs;
     return { ...request, compaction: compactions.findLast(isBetween) };
   });
+}
+
+export type Levels = { ceiling: number; tiers: Tiers };
+
+/** A conversation's ceiling and tiers, as they are known today. */
+export function levelsOf({ compactions, requests }: ReplayedConversation, samples: Sample[], at?: At): Levels {
+  const { model, version, settings, contextWindow: recorded } = compactions.at(-1) ?? {};
+  const large =
+    requests.some(hadLargeWindow) || compactions.some(({ preTokens = 0 }) => hadLargeWindow({ tokens: preTokens }));
+  const contextWindow = recorded ?? (large ? LARGE_WINDOW : STANDARD_WINDOW);
+  const ceiling = learnCeiling(samples, { model, version, contextWindow, settings: settingsFromKey(settings) }).tokens;
+  return { ceiling, tiers: tierLevels(ceiling, contextWindow, at) };
 }

@@ -46,18 +46,13 @@ export function pricesOf({ model = '', cacheLifeMs = SHORT_CACHE_MS }: Tariff): 
 export function estimateCost(conversations: ReplayedRequest[][]): CostEstimate {
   const runs = conversations
     .filter((requests) => requests.length > 0)
-    .map((requests) => ({
-      requests: requests.map(priced),
-      freshTokens: freshSize(requests),
-    }));
+    .map((requests) => ({ requests: requests.map(priced), freshTokens: freshSize(requests) }));
   const applied = runs.flatMap(({ requests }) => requests.map(({ prices }) => prices).reverse());
   const prices = [...new Map(applied.map((one) => [Object.values(one).join(), one])).values()];
   const total = (threshold?: number): Bill => {
     const bills = runs.map(({ requests, freshTokens }) => replay(requests, freshTokens, threshold));
-    return {
-      cost: Math.round(sum(bills.map(({ cost }) => cost))),
-      restarts: sum(bills.map(({ restarts }) => restarts)),
-    };
+    const cost = Math.round(sum(bills.map((bill) => bill.cost)));
+    return { cost, restarts: sum(bills.map((bill) => bill.restarts)) };
   };
   const all = conversations.flat();
   const peak = all.reduce((most, { tokens }) => Math.max(most, tokens), 0);

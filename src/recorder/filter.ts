@@ -1,6 +1,5 @@
-import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { unlessMissing } from '../lib/files.ts';
+import { realPath } from '../lib/files.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/text.ts';
 import type { FlightRecord } from '../session/flight-log/read.ts';
 
@@ -37,7 +36,7 @@ export function parseTime(text: string, edge: 'start' | 'end', nowMs = Date.now(
 
 /** A path takes in the folders below it. A bare name also matches any folder of that name. */
 function projectTest(wanted: string): (project: string) => boolean {
-  const paths = [resolve(wanted), unlessMissing(() => realpathSync(wanted)) ?? []].flat();
+  const paths = [resolve(wanted), realPath(resolve(wanted))];
   const prefixes = paths.map((path) => path.replace(/\/?$/, '/'));
   const name = wanted.includes('/') ? undefined : `/${wanted}/`;
   return (project) =>

@@ -1,8 +1,9 @@
+import { present } from '../lib/lists.ts';
 import { formatCount, formatDuration, formatPercent, formatTime, formatTokens, plural } from '../lib/text.ts';
 import type { CeilingLevel } from './ceilings.ts';
 import { ASSUMPTIONS, type CostEstimate, type Prices } from './cost.ts';
 import { shortToolName, tokensOrUnknown } from './log-view.ts';
-import { EARNING, type Review, type Tally } from './review.ts';
+import { EARNING, type Review } from './review.ts';
 import type { Savings } from './savings.ts';
 
 /** Plain text that may quote a transcript: the terminal and the page each make it safe in their own way. */
@@ -20,17 +21,16 @@ export function headline({ compactions, clears, conversations, first, last }: Re
 
 /** The report's answers in words. */
 export function findings(review: Review, cost: CostEstimate, savings: Savings): ReportSection[] {
-  return [
-    { title: 'Landings', lines: landings(review) },
-    { title: 'Ceiling', lines: ceilings(review.ceilingLevels) },
-    { title: 'Ledgers', lines: ledgers(review) },
-    { title: 'Savings', lines: [waitingLine(savings.waiting), ...tokenLines(savings.tokens)] },
-    { title: 'Track record', lines: trackRecord(review) },
-    {
-      title: 'Cost estimate',
-      lines: cost.requests > 0 ? [...costLines(cost), priceNote(cost.prices)] : ['No transcript is left to replay.'],
-    },
-  ];
+  const sections = {
+    Landings: landings(review),
+    Ceiling: ceilings(review.ceilingLevels),
+    Ledgers: ledgers(review),
+    Savings: [waitingLine(savings.waiting), ...tokenLines(savings.tokens)],
+    'Track record': trackRecord(review),
+    'Cost estimate':
+      cost.requests > 0 ? [...costLines(cost), priceNote(cost.prices)] : ['No transcript is left to replay.'],
+  };
+  return Object.entries(sections).map(([title, lines]) => ({ title, lines }));
 }
 
 export function costLines({ requests, actual, cheapest }: CostEstimate): string[] {
@@ -52,9 +52,7 @@ function landings(review: Review): string[] {
   const tools = Object.entries(review.midTaskTools).slice(0, TOOLS_SHOWN);
   const onTools = tools.map(([tool, count]) => `${shortToolName(tool).slice(0, 24)} ${formatCount(count)}`).join(', ');
   const [auto, manual, tidemark] = ['auto', 'manual', 'tidemark'].map((name) => formatCount(triggers[name] ?? 0));
-  const [before, after] = [review.medianPreTokens, review.medianPostTokens].map((size) =>
-    tokensOrUnknown(size ?? undefined),
-  );
+  const [before, after] = [review.medianPreTokens, review.medianPostTokens].map(tokensOrUnknown);
   return [
     `${share(midTask)} mid-task${onTools && `, most on ${onTools}`}.`,
     `${share(atChosenBoundary)} at a chosen boundary.`,
@@ -70,15 +68,8 @@ function ceilings(levels: CeilingLevel[]): string[] {
   return lines;
 }
 
-function describeLevel({
-  model,
-  settings,
-  tokens,
-  firstVersion,
-  lastVersion,
-  samples,
-  movedFrom,
-}: CeilingLevel): string {
+function describeLevel(level: CeilingLevel): string {
+  const { model, settings, tokens, firstVersion, lastVersion, samples, movedFrom } = level;
   const versions = [...new Set([firstVersion, lastVersion])].map((version) => version ?? '?').join(' to ');
   const name = `${model ?? 'unknown model'}`.replace(/^claude-|-\d{8}$/g, '');
   const move = movedFrom ? `, moved ${tokens > movedFrom ? 'up' : 'down'} from ${formatTokens(movedFrom)}` : '';
@@ -89,15 +80,15 @@ function ledgers({ supervised, ledgers, medianLedgerAgeMs, resumedFromLedger, ha
   const { resumed, due } = resumedFromLedger;
   const [agent, mechanical, none] = ['agent', 'mechanical', 'none'].map((name) => formatCount(ledgers[name] ?? 0));
   const age = medianLedgerAgeMs === null ? '' : ` (median age ${formatDuration(medianLedgerAgeMs)})`;
-  const outcomes = listTally(handoffOutcomes);
-  return [
+  const outcomes = Object.entries(handoffOutcomes).map(([name, count]) => `${name} ${formatCount(count)}`);
+  return present([
     supervised === 0
       ? 'None: no compaction was supervised yet. Start Claude Code with `tidemark run`.'
       : `Of ${formatCount(supervised)} supervised: the agent's own ${agent}${age}, mechanical ${mechanical}, none ${none}.`,
     due > 0 &&
       `The agent resumed from its ledger in ${formatCount(resumed)} of ${plural(due, 'handoff')} due to go on.`,
-    outcomes && `Handoffs: ${outcomes}.`,
-  ].filter((line): line is string => Boolean(line));
+    outcomes.length > 0 && `Handoffs: ${outcomes.join(', ')}.`,
+  ]);
 }
 
 function waitingLine({ skippedSummaries, summaryMs, measuredSummaries, savedMs }: Savings['waiting']): string {
@@ -151,10 +142,4 @@ function priceNote(prices: Prices[]): string {
     `${range('cacheLifeMs', formatDuration)}; a summary is ${formatTokens(summaryTokens)} and a restart rereads ${formatTokens(rereadTokens)}. ` +
     'Lost detail is not priced.'
   );
-}
-
-function listTally(counts: Tally): string {
-  return Object.entries(counts)
-    .map(([name, count]) => `${name} ${formatCount(count)}`)
-    .join(', ');
 }

@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { type Compaction, scanCompactions } from '../claude/transcript/compactions.ts';
 import { findTranscripts, type TranscriptFile } from '../claude/transcript/files.ts';
 import { sum } from '../lib/lists.ts';
-import type { CompactionRecord } from '../session/flight-log/read.ts';
-import { compactionsIn, readCeilingSamples, readFlightLog } from '../session/flight-log/read.ts';
+import { type CompactionRecord, readFlightLog } from '../session/flight-log/read.ts';
+import { readCeilingSamples } from '../session/flight-log/samples.ts';
 import { appendRecords } from '../session/flight-log/write.ts';
 
 export type ImportResult = {
@@ -32,7 +32,7 @@ export function importTranscripts(paths: string[], onProgress?: (progress: Progr
     unreadable: [],
   };
   const onError = (path: string, { message }: Error): void => void result.unreadable.push({ path, error: message });
-  const known = new KnownCompactions(compactionsIn(readFlightLog().records));
+  const known = new KnownCompactions(readFlightLog().records.filter((record) => record.kind === 'compaction'));
   const files = findTranscripts(paths, onError);
   const totalBytes = sum(files.map(({ bytes }) => bytes));
 

@@ -1,22 +1,8 @@
 import { alignColumns, clip, formatDuration, formatTime, formatTokens } from '../lib/text.ts';
-import type { FlightRecord, HandoffResult, Restart } from '../session/flight-log/read.ts';
-import { asRestart } from '../session/flight-log/read.ts';
+import { asRestart, type FlightRecord, type HandoffResult, type Restart } from '../session/flight-log/read.ts';
 import { skippedSummary } from './conversations.ts';
 
-const HEADINGS = [
-  'WHEN',
-  'PROJECT',
-  'SESSION',
-  'BY',
-  'BEFORE',
-  'AFTER',
-  'LANDED',
-  'LEDGER',
-  'SUMMARY',
-  'WAITED',
-  'TOOK',
-  'OUTCOME',
-];
+const HEADINGS = 'WHEN PROJECT SESSION BY BEFORE AFTER LANDED LEDGER SUMMARY WAITED TOOK OUTCOME'.split(' ');
 const STOP_ENDINGS = {
   tidemark: 'recovered',
   client: 'went on by itself',
@@ -30,42 +16,29 @@ export function logLines(records: FlightRecord[]): string[] {
   return alignColumns([HEADINGS, ...records.map(cells)], NUMERIC_COLUMNS);
 }
 
+const PUBLIC_FIELDS = {
+  wait: 'reason',
+  stop: 'cause reason tries endedBy lastedMs',
+  headroom: 'version model tokens',
+  handoff: 'via summary preTokens ledger ledgerAgeMs waitedMs tookMs outcome reason',
+  compaction:
+    'version model trigger preTokens postTokens carriedTokens summary midTask tool ledger ledgerAgeMs waitedMs tookMs outcome reason',
+};
+
 /** The public form of a record: every field is there, as null if it is not known. */
 export function logEntry(record: FlightRecord): object {
-  const { kind, id, at, session, project } = record;
-  const common = { kind, id, at, session, project };
-  if (kind === 'wait') return { ...common, reason: record.reason };
-  if (kind === 'stop') {
-    const { cause, reason, tries, endedBy = null, lastedMs = null } = record;
-    return { ...common, cause, reason, tries, endedBy, lastedMs };
+  const known: Record<string, unknown> = { summary: false, ...record };
+  if (record.kind === 'compaction') {
+    const { midTask = false, tool, handoff } = record;
+    Object.assign(known, handoff, {
+      id: record.id,
+      summary: !skippedSummary(record),
+      midTask,
+      tool: midTask ? tool : null,
+    });
   }
-  if (kind === 'headroom') {
-    const { version = null, model = null, tokens } = record;
-    return { ...common, version, model, tokens };
-  }
-  if (kind === 'handoff') {
-    const { via, waitedMs, tookMs = null, outcome, reason = null } = record;
-    const { preTokens = null, ledger = null, ledgerAgeMs = null } = record;
-    return { ...common, via, summary: false, preTokens, ledger, ledgerAgeMs, waitedMs, tookMs, outcome, reason };
-  }
-  return {
-    ...common,
-    version: record.version ?? null,
-    model: record.model ?? null,
-    trigger: record.trigger,
-    preTokens: record.preTokens ?? null,
-    postTokens: record.postTokens ?? null,
-    carriedTokens: record.carriedTokens ?? null,
-    summary: !skippedSummary(record),
-    midTask: record.midTask ?? false,
-    tool: (record.midTask && record.tool) || null,
-    ledger: record.ledger,
-    ledgerAgeMs: record.ledgerAgeMs ?? null,
-    waitedMs: record.handoff?.waitedMs ?? null,
-    tookMs: record.handoff?.tookMs ?? null,
-    outcome: record.handoff?.outcome ?? null,
-    reason: record.handoff?.reason ?? null,
-  };
+  const fields = `kind id at session project ${PUBLIC_FIELDS[record.kind]}`.split(' ');
+  return Object.fromEntries(fields.map((field) => [field, known[field] ?? null]));
 }
 
 export function describeLanding({ midTask, tool, trigger }: Restart): string {
@@ -84,8 +57,8 @@ export function describeOutcome({ outcome = '', reason }: Partial<HandoffResult>
   return reason ? `${outcome}: ${reason}` : outcome;
 }
 
-export function tokensOrUnknown(tokens: number | undefined): string {
-  return tokens === undefined ? '?' : formatTokens(tokens);
+export function tokensOrUnknown(tokens?: number | null): string {
+  return typeof tokens === 'number' ? formatTokens(tokens) : '?';
 }
 
 export function shortToolName(tool: string): string {
@@ -114,11 +87,7 @@ function cells(record: FlightRecord): string[] {
 function resultOf(record: FlightRecord): Partial<HandoffResult> | undefined {
   if (record.kind === 'wait') return { outcome: 'waiting', reason: record.reason };
   if (record.kind === 'stop')
-    return {
-      outcome: record.endedBy ? STOP_ENDINGS[record.endedBy] : 'stopped',
-      reason: record.reason,
-      waitedMs: record.lastedMs,
-    };
+    return { outcome: STOP_ENDINGS[record.endedBy ?? 'exit'], reason: record.reason, waitedMs: record.lastedMs };
   if (record.kind === 'headroom') return { outcome: 'ceiling raised', reason: `${formatTokens(record.tokens)} fitted` };
   return record.kind === 'handoff' ? record : record.handoff;
 }

@@ -1,10 +1,9 @@
 import { groupBy, median } from '../lib/lists.ts';
-import type { FlightRecord, Restart } from '../session/flight-log/read.ts';
-import { restartsIn } from '../session/flight-log/read.ts';
+import { type FlightRecord, type Restart, restartsIn } from '../session/flight-log/read.ts';
 import { type CeilingLevel, ceilingLevels, type ObservedCeiling, observedCeilings } from './ceilings.ts';
 
 /** Counts by name, largest first. */
-export type Tally = Record<string, number>;
+type Tally = Record<string, number>;
 
 export type Review = {
   compactions: number;

@@ -1,13 +1,11 @@
 import { readStatusFile } from '../claude/status-file.ts';
-import { lagsBehind, turnIsOver } from '../claude/transcript/tail.ts';
+import { lagsBehind, turnIsOver } from '../claude/transcript/latest.ts';
 import type { Live } from '../core/handoff/agent.ts';
-import type { Obstacle } from '../core/handoff/events.ts';
 import { CONFIRM_MS, elapsedMs } from '../core/handoff/limits.ts';
-import { handoffOf, sentOf } from '../core/handoff/machine.ts';
+import { sentOf } from '../core/handoff/machine.ts';
 import type { Client } from '../core/handoff/state.ts';
 import { isRunning } from '../lib/process.ts';
 import { clip, oneLine } from '../lib/text.ts';
-import { modCanSubmit } from '../submit/mod.ts';
 
 /** `between-turns` is a guess from the transcript, which lags: it counts only once it has lasted. */
 export type Activity = 'idle' | 'between-turns' | 'working' | 'dialog' | 'backgrounded';
@@ -26,22 +24,11 @@ export function readActivity(client: Client): Activity {
   if (status === 'busy' && client.phase.name === 'compacting') return 'working';
   // `shell` is idle with a command running in the background.
   if (status === 'idle' || status === 'shell') return 'idle';
-  if (
-    status === 'busy' &&
-    statusUpdatedAt &&
-    client.conversation &&
-    lagsBehind(client.conversation.transcript, statusUpdatedAt)
-  )
+  const transcript = client.conversation?.transcript;
+  if (!transcript || (status === 'busy' && statusUpdatedAt && lagsBehind(transcript, statusUpdatedAt)))
     return 'working';
   // `busy` outlasts the turn for as long as a background agent runs.
-  return client.conversation && turnIsOver(client.conversation.transcript) ? 'between-turns' : 'working';
-}
-
-/** Whether the mod could carry out a handoff once the turn has ended, whatever the input box holds. */
-export function modIsFree(client: Client, obstacle?: Obstacle): boolean {
-  const activity = readActivity(client);
-  const offer = handoffOf(client)?.offer ?? client.settings.mode === 'ask';
-  return !offer && activity !== 'dialog' && activity !== 'backgrounded' && modCanSubmit(client, obstacle);
+  return turnIsOver(transcript) ? 'between-turns' : 'working';
 }
 
 /** Between a turn's last hook and its status file there is a moment in which the two disagree. */

@@ -1,7 +1,7 @@
 import { constants, promises as fs } from 'node:fs';
 import type { Client, PaneAddress } from '../core/handoff/state.ts';
 import { loadConfig } from '../lib/config.ts';
-import { logError } from '../lib/log.ts';
+import { logError, orLog } from '../lib/log.ts';
 import { run } from '../lib/process.ts';
 import { oneLine } from '../lib/text.ts';
 import { QUIET_OPTION, tmux } from '../submit/tmux.ts';
@@ -23,7 +23,8 @@ export async function alert(reason: string, { pane, conversation, settings, exit
   if (pane) await showMessage(pane, `stalled: ${reason}`);
   // Once the client has exited, its terminal may be another program's.
   const tty = (!exit && settings.terminal) || (pane && (await ttyOf(pane)));
-  if (tty) await ringBell(tty);
+  const flag = constants.O_WRONLY | constants.O_NOCTTY;
+  if (tty) await orLog('ringing the bell', () => fs.writeFile(tty, '\x07', { flag }));
 }
 
 /** tmux freezes the pane while a message shows. */
@@ -42,16 +43,9 @@ export async function showMessage(pane: PaneAddress, text: string): Promise<void
   const display = (...flags: string[]): Promise<string | undefined> =>
     tmux(pane, [['display-message', '-d', `${MESSAGE_MS}`, ...flags, inert]]);
   for (const client of clients?.split('\n').filter(Boolean) ?? []) {
-    if ((await display('-c', client)) !== undefined) continue;
     // In tmux 3.2, -c takes no value. Without it, the message goes to the client last used in the pane's session.
-    await display();
-    return;
+    if ((await display('-c', client)) === undefined) return void (await display());
   }
-}
-
-async function ringBell(tty: string): Promise<void> {
-  const flag = constants.O_WRONLY | constants.O_NOCTTY;
-  await fs.writeFile(tty, '\x07', { flag }).catch((error) => logError('ringing the bell', error));
 }
 
 export async function markWindow(pane: PaneAddress, stalled: boolean): Promise<void> {

@@ -17,9 +17,11 @@ export type Saved = { ledger: StoredLedger; byReady: boolean; leaves: boolean };
 /** The remarks are on the words that the feature took out of the focus for itself. */
 export type WantedHandoff = { focus: string; remarks: string[]; onRequested?(): void };
 
+export type Revised = { fields: LedgerFields; remarks: string[] };
+
 export type FeatureEvents = {
   /** The ledger is already on disk. Fields that differ replace it. The remarks are for the agent. */
-  reviseLedger?(conversation: Conversation, fields: LedgerFields): Answer<{ fields: LedgerFields; remarks: string[] }>;
+  reviseLedger?(conversation: Conversation, fields: LedgerFields): Answer<Revised>;
   /** Returns sentences for the agent. */
   ledgerSaved?(saved: Saved): Answer<string[]>;
   /** `ready` has ended the day's work. Returns sentences for the agent. */
@@ -76,17 +78,12 @@ export async function emit<Name extends keyof Handlers>(
 }
 
 /** The one place that runs a feature's code during a handoff. It never throws, and waits only so long. */
-export async function contain<Value>(during: string, run: () => Answer<Value>): Promise<Value | undefined> {
+export function contain<Value>(during: string, run: () => Answer<Value>): Promise<Value | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new Error(`No answer in ${FEATURE_LIMIT_MS} ms.`)), FEATURE_LIMIT_MS);
   });
-  try {
-    return await Promise.race([Promise.resolve().then(run), late]);
-  } catch (error) {
-    await logError(during, error);
-    return undefined;
-  } finally {
-    clearTimeout(timer);
-  }
+  return Promise.race([Promise.resolve().then(run), late])
+    .catch((error) => logError(during, error).then(() => undefined))
+    .finally(() => clearTimeout(timer));
 }

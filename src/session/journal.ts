@@ -9,7 +9,7 @@ import { logError } from '../lib/log.ts';
 import { clientsDir } from '../lib/paths.ts';
 import { inspectProcesses, type ProcessId } from '../lib/process.ts';
 
-export type Machine<State, Event, Action> = {
+type Machine<State, Event, Action> = {
   format: number;
   initial(): State;
   /** Takes in an event that was stored in an earlier format. */
@@ -27,16 +27,15 @@ const SNAPSHOT_EVERY_BYTES = 512;
  * that file decides, and everyone who replays it gets the same state.
  */
 export class Journal<State extends object, Event, Action> {
-  readonly folder: string;
   readonly path: string;
-  readonly #machine: Machine<State, Event, Action>;
   #position: Position<State> | undefined;
   #snapshotOffset = 0;
 
-  constructor(folder: string, machine: Machine<State, Event, Action>) {
-    this.folder = folder;
+  constructor(
+    readonly folder: string,
+    private readonly machine: Machine<State, Event, Action>,
+  ) {
     this.path = join(folder, 'journal.jsonl');
-    this.#machine = machine;
   }
 
   read(): State {
@@ -45,12 +44,12 @@ export class Journal<State extends object, Event, Action> {
 
   /** Returns what the event calls for, in its place among everyone's events. Throws if it cannot be written. */
   append(event: Event, before: State = this.read()): Action[] {
-    const trial = this.#machine.step(before, event);
+    const trial = this.machine.step(before, event);
     if (trial.state === before) return trial.actions;
     const tag = `${process.pid}.${process.hrtime.bigint()}`;
     makePrivateDir(this.folder);
     // The first newline fences off a line that a full disk cut short.
-    appendFileSync(this.path, `\n${JSON.stringify({ format: this.#machine.format, tag, event })}\n`, { mode: 0o600 });
+    appendFileSync(this.path, `\n${JSON.stringify({ format: this.machine.format, tag, event })}\n`, { mode: 0o600 });
     return this.#replay(tag).actions;
   }
 
@@ -63,7 +62,7 @@ export class Journal<State extends object, Event, Action> {
 
   #replay(ownTag?: string): { state: State; actions: Action[] } {
     const fd = unlessMissing(() => openSync(this.path, 'r'));
-    if (fd === undefined) return { state: this.#machine.initial(), actions: [] };
+    if (fd === undefined) return { state: this.machine.initial(), actions: [] };
     try {
       const { ino, size } = fstatSync(fd);
       const position = this.#resume(ino, size);
@@ -75,10 +74,10 @@ export class Journal<State extends object, Event, Action> {
       for (const line of bytes.toString('utf8', 0, whole).split('\n').filter(Boolean)) {
         try {
           const { format, tag, event } = JSON.parse(line);
-          if (format < this.#machine.format)
-            position.state = this.#machine.migrate?.(position.state, event as never) ?? position.state;
-          if (format !== this.#machine.format) continue;
-          const result = this.#machine.step(position.state, event);
+          if (format < this.machine.format)
+            position.state = this.machine.migrate?.(position.state, event as never) ?? position.state;
+          if (format !== this.machine.format) continue;
+          const result = this.machine.step(position.state, event);
           position.state = result.state;
           if (tag === ownTag) actions = result.actions;
         } catch (error) {
@@ -94,12 +93,12 @@ export class Journal<State extends object, Event, Action> {
 
   #resume(inode: number, size: number): Position<State> {
     const known = this.#position ?? peekJson<Position<State>>(join(this.folder, 'snapshot.json'));
-    const valid = known?.format === this.#machine.format && known.inode === inode && known.offset <= size;
+    const valid = known?.format === this.machine.format && known.inode === inode && known.offset <= size;
     if (valid && this.#position) return this.#position;
-    const state = this.#machine.initial();
+    const state = this.machine.initial();
     this.#position = valid
       ? { ...known, state: { ...state, ...known.state } }
-      : { format: this.#machine.format, inode, offset: 0, state };
+      : { format: this.machine.format, inode, offset: 0, state };
     this.#snapshotOffset = this.#position.offset;
     return this.#position;
   }
@@ -107,11 +106,8 @@ export class Journal<State extends object, Event, Action> {
 
 /** The persisted state machine of one Claude Code process. */
 export class ClientJournal extends Journal<Client, Event, Action> {
-  readonly process: ProcessId;
-
-  constructor(process: ProcessId) {
+  constructor(readonly process: ProcessId) {
     super(join(clientsDir(), folderName(process)), { format: 2, initial: initialClient, step, migrate });
-    this.process = process;
   }
 
   /** A caller that has just read the state passes it as `before`: a move that changes nothing then costs no read. */
@@ -138,11 +134,11 @@ export function runningClients(): ClientJournal[] {
   return runningOwners(listDir(clientsDir())).map((id) => new ClientJournal(id));
 }
 
-export function runningOwner(folder: string): ProcessId | undefined {
-  return runningOwners([folder])[0];
+export function clientRunning(session: string, running = runningClients()): ClientJournal | undefined {
+  return running.find((journal) => journal.read().conversation?.session === session);
 }
 
-function runningOwners(folders: string[]): ProcessId[] {
+export function runningOwners(folders: string[]): ProcessId[] {
   const named = namedBy(folders);
   const found = inspectProcesses(named.map(({ pid }) => pid));
   return named.flatMap((id) => {

@@ -1,16 +1,17 @@
 // What the person wants to know of a conversation at a glance: which it is, and whether it needs them.
 import { basename } from 'node:path';
-import { lastAnswer, lastPlace, personWroteSince } from '../claude/transcript/latest.ts';
+import { lastAnswer, lastPlace } from '../claude/transcript/latest.ts';
+import { personWroteSince } from '../claude/transcript/milestones.ts';
 import type { AgentState } from '../core/handoff/agent.ts';
 import { asText } from '../core/history.ts';
 import type { Conversation } from '../core/ledger/fields.ts';
 import { unlessMissing } from '../lib/files.ts';
-import { logError } from '../lib/log.ts';
+import { orLog } from '../lib/log.ts';
 import { redactAll } from '../lib/redact.ts';
 import { clip, clipStart, oneLine } from '../lib/text.ts';
-import { readCheckout } from './checkout.ts';
 import { readFirstRequest } from './ledger/extract.ts';
 import { loadLedger, readStored } from './ledger/store.ts';
+import { readCheckout } from './ledger/worktree.ts';
 import { allStatuses, type Status } from './status.ts';
 
 export type Work = {
@@ -61,7 +62,8 @@ function isStuck({ agent, phase, stalled }: Status): boolean {
 export async function describeWork(conversation: Conversation, isRunning: boolean): Promise<Work> {
   const { session, transcript, project } = conversation;
   const work: Work = { repository: basename(project), branch: null, task: null, awaiting: [] };
-  try {
+  // One unreadable file must not hide the other conversations.
+  await orLog(`describing ${session}`, async () => {
     const place = lastPlace(transcript);
     const checkout = (place && readCheckout(place.cwd)) ?? (project ? readCheckout(project) : undefined);
     work.repository = checkout?.repository ?? work.repository;
@@ -71,10 +73,7 @@ export async function describeWork(conversation: Conversation, isRunning: boolea
     work.task = task ? clip(oneLine(task), MAX_TEXT_LENGTH) : null;
     if (ledger?.fields.awaiting && !personWroteSince(transcript, Date.parse(ledger.savedAt)))
       work.awaiting = ledger.fields.awaiting;
-  } catch (error) {
-    // One unreadable file must not hide the other conversations.
-    await logError(`describing ${session}`, error);
-  }
+  });
   return work;
 }
 

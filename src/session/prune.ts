@@ -2,11 +2,11 @@ import { lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { explainConfig } from '../lib/config.ts';
-import { beginsWith, isStoredFile, isVacant, listDir, unlessMissing, writePrivate } from '../lib/files.ts';
+import { isStoredFile, isVacant, listDir, unlessMissing, writePrivate } from '../lib/files.ts';
 import { clientsDir, stateDir } from '../lib/paths.ts';
 import { DAY_MS } from '../lib/text.ts';
 import { attachedFeatures, type StoredKind } from './feature.ts';
-import { runningClients, runningOwner } from './journal.ts';
+import { runningClients, runningOwners } from './journal.ts';
 import { loadPredecessors } from './ledger/store.ts';
 
 /** At most once a day. It yields between entries, so the process that runs it stays responsive. */
@@ -29,7 +29,7 @@ export async function pruneIfDue(): Promise<void> {
   for (const { folder, name: pattern, isOwn } of [...kinds(), ...stored.flatMap((one) => one.kinds)]) {
     for (const name of entriesOf(folder).filter((name) => pattern.test(name))) {
       await nextTick();
-      if (needed.has(name) || (folder === clientsDir() && runningOwner(name))) continue;
+      if (needed.has(name) || (folder === clientsDir() && runningOwners([name]).length > 0)) continue;
       const path = join(folder, name);
       if (lastChangeMs(path) < cutoffMs) removeOwn(path, isOwn);
     }
@@ -42,12 +42,6 @@ function kinds(): StoredKind[] {
   return [
     { folder: clientsDir(), name: /^\d+-\w+$/, isOwn: isStoredFile },
     { folder: join(stateDir(), 'conversations'), name: uuid, isOwn: isConversationFile },
-    // Release 0.1.0 cached V8's compiled code, which begins with a magic number.
-    {
-      folder: join(stateDir(), 'compiled'),
-      name: /\.js\.[a-z-]*\.v\d+\./i,
-      isOwn: (file) => beginsWith(file, /^..\xde\xc0/s),
-    },
   ];
 }
 

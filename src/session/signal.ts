@@ -1,94 +1,105 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { awaitOpenCall, growthSince } from '../claude/transcript/tail.ts';
-import { readOccupancy } from '../claude/transcript/usage.ts';
+import { awaitOpenCall } from '../claude/transcript/latest.ts';
+import { growthSince, readOccupancy } from '../claude/transcript/usage.ts';
+import type { Request } from '../core/handoff/events.ts';
 import { MIN_GROWTH_TOKENS, REQUEST_LIFE_MS } from '../core/handoff/limits.ts';
 import { handoffOf } from '../core/handoff/machine.ts';
-import type { Client } from '../core/handoff/state.ts';
 import type { Conversation, LedgerFields } from '../core/ledger/fields.ts';
-import type { LedgerCall, LedgerTool } from '../core/ledger/schema.ts';
-import {
-  checkpointSaved,
-  dayEnded,
-  handoffAccepted,
-  handoffRefused,
-  hooksMissing,
-  saveFailed,
-} from '../core/texts/handoff.ts';
+import { LEDGER_SCHEMAS, type LedgerCall, type LedgerTool } from '../core/ledger/schema.ts';
+import * as prose from '../core/texts/handoff.ts';
 import { failedAfterSaving, listsCarried, noHandoffRequested } from '../core/texts/ledger.ts';
+import { orLog } from '../lib/log.ts';
 import { redact } from '../lib/redact.ts';
 import { lookAt, whyKeyboardIsTaken } from '../submit/keyboard.ts';
 import { readActivity } from './activity.ts';
 import { contain, emit, type Saved } from './feature.ts';
-import { ensureWatcher } from './helpers.ts';
 import type { ClientJournal } from './journal.ts';
 import { inheritLedgers } from './ledger/inherit.ts';
-import { ledgerPath, saveLedger } from './ledger/store.ts';
-import { describeRequest } from './requests.ts';
+import { ledgerPath, saveLedger, writeReadable } from './ledger/store.ts';
+import { describeRequest, modCanSubmit, whyNeverSubmits } from './requests.ts';
+import { commandFits } from './submissions.ts';
+import { defineTool, type Tool, type ToolCall } from './tool.ts';
 import { updateWatermark } from './watermark.ts';
 
 const NO_NEXT_TURN = 'this headless run ends with your answer';
 
-/** The agent is known to be mid-turn when it is the one calling. */
-export type Caller = { isAgent: boolean; toolUseId?: string };
+type Signaller = ToolCall & { conversation: Conversation };
 
-/** `checkpoint` and `ready`, as tools and as commands. Returns the answer for the caller, or throws it. */
-export async function signal(
-  journal: ClientJournal,
-  tool: LedgerTool,
-  call: LedgerCall,
-  caller: Caller,
-): Promise<string> {
-  const { conversation } = journal.read();
-  if (!conversation) throw new Error(hooksMissing);
+export const checkpointTool: Tool = ledgerTool('checkpoint');
+export const readyTool: Tool = ledgerTool('ready');
+
+function ledgerTool(name: LedgerTool): Tool {
+  return defineTool({
+    name,
+    description: prose.TOOL_DESCRIPTIONS[name],
+    schema: LEDGER_SCHEMAS[name],
+    isAlwaysLoaded: true,
+    savesLedger: true,
+    run: (call, by) =>
+      // The readable copy is made from what was saved, so the answer need not wait for it.
+      signal(name, call, by).finally(() =>
+        setImmediate(orLog, 'copying a ledger', () => writeReadable(by.conversation.session)),
+      ),
+  });
+}
+
+/** Returns the answer for the caller, or throws it. */
+async function signal(tool: LedgerTool, call: LedgerCall, by: Signaller): Promise<string> {
+  const { journal, conversation } = by;
   const handsOff = tool === 'ready' && call.then !== 'end';
   const leaves = handsOff ? (handoffOf(journal.read()) ?? journal.read().settings).via === 'clear' : tool === 'ready';
   const remarks = await save(conversation, call.fields, { byReady: tool === 'ready', leaves }).catch((error: Error) => {
-    throw new Error(saveFailed(error.message), { cause: error });
+    throw new Error(prose.saveFailed(error.message), { cause: error });
   });
-  if (tool === 'checkpoint') return [checkpointSaved, ...(call.then ? [noHandoffRequested] : []), ...remarks].join(' ');
-  try {
-    const answer = await (handsOff
-      ? requestHandoff(journal, conversation, call, caller)
-      : endDay(journal, conversation));
-    return [answer, ...remarks].join(' ');
-  } catch (error) {
-    throw new Error(failedAfterSaving((error as Error).message), { cause: error });
-  }
+  if (tool === 'checkpoint')
+    return [prose.checkpointSaved, ...(call.then ? [noHandoffRequested] : []), ...remarks].join(' ');
+  const answer = await (handsOff ? requestHandoff(call, by) : endDay(by)).catch((error: Error) => {
+    throw new Error(failedAfterSaving(error.message), { cause: error });
+  });
+  return [answer, ...remarks].join(' ');
 }
 
-async function endDay(journal: ClientJournal, conversation: Conversation): Promise<string> {
+async function endDay({ journal, conversation }: Signaller): Promise<string> {
   journal.dispatch({ type: 'day-ended' });
   updateWatermark(journal, { endingDay: true });
-  return [dayEnded, ...(await emit('dayEnded', conversation)).flat()].join(' ');
+  return [prose.dayEnded, ...(await emit('dayEnded', conversation)).flat()].join(' ');
 }
 
-async function requestHandoff(
-  journal: ClientJournal,
-  conversation: Conversation,
-  call: LedgerCall,
-  caller: Caller,
-): Promise<string> {
-  const [seen, focus] = await Promise.all([lookAt(journal), call.focus && redact(call.focus)]);
+async function requestHandoff(call: LedgerCall, by: Signaller): Promise<string> {
+  const { journal, caller } = by;
+  const [focus, growthTokens] = await Promise.all([call.focus && redact(call.focus), measureGrowth(by)]);
   const client = journal.read();
-  const growthTokens = await measureGrowth(client, conversation, caller);
-  const working = caller.isAgent || readActivity(client) === 'working';
-  const request = describeRequest(client, { ...seen, working }, handoffOf(client)?.via);
   const next = call.then === 'end' ? undefined : call.then;
-  if (next === 'wait' && client.settings.headless === 'hands-off') return handoffRefused(NO_NEXT_TURN);
-  ensureWatcher(journal);
-  const [answer] = journal.dispatch({ type: 'ready', ...request, next, focus, growthTokens });
-  if (answer?.type === 'refuse') return handoffRefused(answer.reason, answer.byHand);
+  if (next === 'wait' && client.settings.headless === 'hands-off') return prose.handoffRefused(NO_NEXT_TURN);
+  const request = describeRequest(
+    client,
+    caller === 'agent' || readActivity(client) === 'working',
+    handoffOf(client)?.via,
+  );
+  // The mod needs no input box. If something else holds it up, the hook that follows this call tells the agent.
+  const heldUpBy = request.offer || !modCanSubmit(client) ? await checkInputBox(journal, request) : undefined;
+  const [answer] = journal.dispatch({ type: 'ready', ...request, next, focus, growthTokens, heldUp: !!heldUpBy });
+  if (answer?.type === 'refuse') return prose.handoffRefused(answer.reason, answer.byHand);
   if (answer?.type !== 'accept') throw new Error('the request could not be recorded');
-  const waitingFor = request.heldUp ? whyKeyboardIsTaken({ ...seen, lastKeyMs: 0 }, Date.now()) : undefined;
-  return handoffAccepted(answer.resume, waitingFor);
+  if (!answer.resume) return prose.handoffWillWait;
+  return heldUpBy ? prose.handoffHeldUp(heldUpBy, '') : prose.handoffWillResume;
 }
 
-async function measureGrowth(
-  { lastAttemptAtMs, phase }: Client,
-  { transcript }: Conversation,
-  { toolUseId }: Caller,
-): Promise<number | undefined> {
+/** Returns why typing has to wait. If it can never be done, notes that in the request. */
+async function checkInputBox(journal: ClientJournal, request: Request): Promise<string | undefined> {
+  const [seen, client] = [await lookAt(journal), journal.read()];
+  const tooSmall = seen.box && !commandFits(client, request, seen.box);
+  request.cannotSubmit = whyNeverSubmits(client, seen.obstacle) ?? (tooSmall ? prose.PANE_TOO_SMALL : undefined);
+  return whyKeyboardIsTaken({ ...seen, lastKeyMs: 0 }, Date.now());
+}
+
+async function measureGrowth({
+  journal,
+  conversation: { transcript },
+  toolUseId,
+}: Signaller): Promise<number | undefined> {
+  const { lastAttemptAtMs, phase } = journal.read();
   if (lastAttemptAtMs === undefined || phase.name !== 'idle') return undefined;
   const growth = growthSince(transcript, lastAttemptAtMs);
   if (growth >= MIN_GROWTH_TOKENS || !toolUseId) return growth;

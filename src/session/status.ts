@@ -2,14 +2,14 @@ import { type AgentState, describeAgent, diedUnexpectedly } from '../core/handof
 import type { Client, PhaseName, Result, Stop } from '../core/handoff/state.ts';
 import { predictSummary, type SummaryOutlook } from '../core/summary.ts';
 import { type Config, loadConfig } from '../lib/config.ts';
+import { present } from '../lib/lists.ts';
 import { identify, isRunning } from '../lib/process.ts';
 import { DAY_MS, formatTokens } from '../lib/text.ts';
 import { OLDEST } from '../lib/versions.ts';
-import { modCanSubmit } from '../submit/mod.ts';
 import { readLive } from './activity.ts';
 import { serverIsRunning } from './helpers.ts';
 import { ClientJournal, exitedClients, runningClients } from './journal.ts';
-import { whyCommandFails, whyNeverSubmits } from './requests.ts';
+import { modCanSubmit, whyCommandFails, whyNeverSubmits } from './requests.ts';
 import { limitsOf, readingOf } from './watermark.ts';
 
 export type Status = {
@@ -70,7 +70,7 @@ export function statusOf(journal: ClientJournal, running = true): Status | undef
     watcherPid: watcher && isRunning(watcher) ? watcher.pid : null,
     // With no route, this is what the other modes come to.
     mode: !hasRoute(client) && client.settings.mode !== 'off' ? 'nudge' : (client.settings.mode ?? 'nudge'),
-    phase: phaseOf(client),
+    phase: client.phase.name === 'idle' && client.paused ? 'paused' : client.phase.name,
     agent: agent.state,
     agentSince: new Date(agent.sinceMs).toISOString(),
     agentReason: agent.reason ?? null,
@@ -93,10 +93,6 @@ function hasRoute(client: Client): boolean {
   return client.pane !== undefined || modCanSubmit(client);
 }
 
-function phaseOf({ phase, paused }: Client): string {
-  return phase.name === 'idle' && paused ? 'paused' : phase.name;
-}
-
 function reasonOf(client: Client): string | undefined {
   const { phase, alarm, paused, lastResult } = client;
   const { mode } = client.settings;
@@ -107,7 +103,7 @@ function reasonOf(client: Client): string | undefined {
 }
 
 /** The fields of Claude Code's status line input that Tidemark reads. */
-export type StatusInput = { session_id?: string; context_window?: { context_window_size?: number } };
+type StatusInput = { session_id?: string; context_window?: { context_window_size?: number } };
 
 const STEPS: Record<Exclude<PhaseName, 'idle'>, string> = {
   asking: 'writing the ledger',
@@ -119,7 +115,7 @@ const STEPS: Record<Exclude<PhaseName, 'idle'>, string> = {
 };
 
 /** The reading, the threshold and the running step. Empty in a conversation that Tidemark is not loaded in. */
-export async function statusLine(claudePid: number, input: StatusInput): Promise<string> {
+export function statusLine(claudePid: number, input: StatusInput): string {
   const id = identify(claudePid);
   const journal = id && new ClientJournal(id);
   const { conversation, outdated } = journal?.read() ?? {};
@@ -143,13 +139,9 @@ export function lineAbovePrompt(client: Client, config: Config): string {
 function describeFill(client: Client, config: Config, tokens?: number): string {
   const threshold = config.mode === 'off' ? undefined : limitsOf(client, config.at)?.tiers.boundary;
   const types = hasRoute(client) && (config.mode === 'auto' || config.mode === 'ask');
-  return [
-    `context ${tokens === undefined ? 'unknown' : formatTokens(tokens)}`,
-    threshold && `${types ? 'handoff' : 'nudge'} at ${formatTokens(threshold)}`,
-    stepOf(client),
-  ]
-    .filter(Boolean)
-    .join(' · ');
+  const reading = `context ${tokens === undefined ? 'unknown' : formatTokens(tokens)}`;
+  const mark = threshold && `${types ? 'handoff' : 'nudge'} at ${formatTokens(threshold)}`;
+  return present([reading, mark, stepOf(client)]).join(' · ');
 }
 
 /** The states that a status bar shows. Capitals are for those that need the person. */

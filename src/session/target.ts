@@ -1,13 +1,14 @@
 import { realpathSync, statSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { join, resolve } from 'node:path';
 import { readHistory } from '../claude/transcript/history.ts';
 import type { Client } from '../core/handoff/state.ts';
 import type { Conversation } from '../core/ledger/fields.ts';
+import { isWithin } from '../core/ledger/paths.ts';
 import { listDir } from '../lib/files.ts';
 import { stateDir } from '../lib/paths.ts';
 import { oneLine } from '../lib/text.ts';
 import { paneFromEnvironment } from '../submit/tmux.ts';
-import { type ClientJournal, runningClients } from './journal.ts';
+import { type ClientJournal, clientRunning, runningClients } from './journal.ts';
 import { loadLedgers } from './ledger/store.ts';
 
 export type TargetOptions = { session?: string; pane?: string };
@@ -75,8 +76,8 @@ function narrow(running: Candidate[], { session, pane }: TargetOptions): Candida
   if (session) return running.filter(({ client }) => client.conversation?.session.startsWith(session));
   if (pane) return inPane(pane.replace(/^%?/, '%'));
 
-  const cwd = realpathSync('.') + sep;
-  const inProject = running.filter(({ client }) => cwd.startsWith(client.conversation?.project + sep));
+  const cwd = realpathSync('.');
+  const inProject = running.filter(({ client }) => isWithin(cwd, client.conversation?.project ?? ''));
   const innermost = Math.max(...inProject.map(({ client }) => client.conversation?.project.length ?? 0));
   const choices = [
     running.filter(({ journal }) => isCalledBy(journal)),
@@ -88,18 +89,19 @@ function narrow(running: Candidate[], { session, pane }: TargetOptions): Candida
 
 /** Running or not. One given by its transcript alone has no stored state. */
 export function findConversation({ transcript, ...target }: TargetOptions & { transcript?: string }): Conversation {
-  if (transcript) return fromFile(transcript);
+  if (transcript) return fromTranscript(transcript);
   const session = findSession(target);
   const { mechanical, agent } = loadLedgers(session);
-  const running = runningClients().map((journal) => journal.read().conversation);
-  const known = [...running, mechanical, agent].find((conversation) => conversation?.session === session);
+  const running = clientRunning(session)?.read().conversation;
+  const known = [running, mechanical, agent].find((conversation) => conversation?.session === session);
   if (!known) throw new Error(`${session} is not running and has no ledger. Give its transcript with --transcript.`);
   return known;
 }
 
-function fromFile(path: string): Conversation {
+export function fromTranscript(path: string): Conversation {
+  const stats = statSync(path, { throwIfNoEntry: false });
   const advice = 'Give a Claude Code transcript (.jsonl).';
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error(`${path} is not a file. ${advice}`);
+  if (!stats?.isFile()) throw new Error(`${path} ${stats ? 'is not a file' : 'does not exist'}. ${advice}`);
   for (const first of readHistory(path)) {
     return { session: 'file', transcript: resolve(path), project: first.kind === 'place' ? first.cwd : process.cwd() };
   }

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { subagentTranscripts } from '../claude/transcript/files.ts';
-import { awaitOpenCall, hasOpenCall } from '../claude/transcript/tail.ts';
-import { isShellCall } from '../claude/transcript/tools.ts';
+import { awaitOpenCall, lastAnswer } from '../claude/transcript/latest.ts';
+import type { Call } from '../core/history.ts';
 import type { Conversation } from '../core/ledger/fields.ts';
 import { parseInput } from '../core/ledger/schema.ts';
 import { hooksMissing, subagentRefused } from '../core/texts/handoff.ts';
@@ -62,10 +62,10 @@ export function refuseSubagent({ name, savesLedger }: Tool, caller: Caller): voi
 export async function commandCaller(journal: ClientJournal): Promise<Caller> {
   if (!isCalledBy(journal)) return 'person';
   const transcript = journal.read().conversation?.transcript ?? '';
-  if (await awaitOpenCall(transcript, isShellCall)) return 'agent';
-  return subagentTranscripts(transcript).some((path) => hasOpenCall(path, isShellCall, { sidechain: true }))
-    ? 'subagent'
-    : 'unknown';
+  const isShell = ({ kind }: Call): boolean => kind === 'shell';
+  if (await awaitOpenCall(transcript, isShell)) return 'agent';
+  const isSubagents = subagentTranscripts(transcript).some((path) => lastAnswer(path).openCalls.some(isShell));
+  return isSubagents ? 'subagent' : 'unknown';
 }
 
 export function inputSchemaOf({ schema }: Tool): InputSchema {

@@ -7,7 +7,7 @@ import { readVersioned, writeVersioned } from '../lib/files.ts';
 import { conversationDir } from '../lib/paths.ts';
 
 /** By the offset of the row that begins the turn. */
-export type TurnNotes = Record<number, string>;
+type TurnNotes = Record<number, string>;
 
 /** `uuids` find those rows again in a transcript that was rewritten. */
 type StoredNotes = { notes: TurnNotes; uuids?: Record<string, string | undefined> };

@@ -1,17 +1,10 @@
 import { type Boundary, findBoundary } from '../claude/boundaries.ts';
 import { type Effect, isHeadless } from '../claude/hooks.ts';
 import { HANDOFF_RULES, toolsAreAllowed, whyCannotType } from '../claude/permissions.ts';
-import {
-  type ClientSetup,
-  clientArgs,
-  compactionSettingsNow,
-  guessWindow,
-  readClientSetup,
-  savedWindows,
-} from '../claude/settings.ts';
+import * as claude from '../claude/settings.ts';
+import { bookmarkAtEnd, readMilestones } from '../claude/transcript/milestones.ts';
 import { textOf } from '../claude/transcript/rows.ts';
-import { bookmarkAtEnd, growthSince, readMilestones } from '../claude/transcript/tail.ts';
-import { type Occupancy, readOccupancy } from '../claude/transcript/usage.ts';
+import { growthSince, type Occupancy, readOccupancy } from '../claude/transcript/usage.ts';
 import { MIN_GROWTH_TOKENS } from '../core/handoff/limits.ts';
 import type { Client } from '../core/handoff/state.ts';
 import { predictSummary } from '../core/summary.ts';
@@ -24,15 +17,14 @@ import {
   findLimits,
   handoffIsUnderWay,
   holdThreshold,
-  type Limits,
   watermarkOf,
   wrapUpIsDue,
 } from '../core/watermark/advice.ts';
-import { settingsKey } from '../core/watermark/ceiling.ts';
+import { type Limits, settingsKey } from '../core/watermark/ceiling.ts';
 import type { Watermark } from '../core/watermark/state.ts';
-import type { At } from '../lib/config-values.ts';
-import { logError } from '../lib/log.ts';
-import { readCeilingSamples } from './flight-log/read.ts';
+import type { At } from '../lib/config-schema.ts';
+import { logError, orLogSync } from '../lib/log.ts';
+import { readCeilingSamples } from './flight-log/samples.ts';
 import { recordHeadroom } from './flight-log/write.ts';
 import { serverIsRunning } from './helpers.ts';
 import type { Hook } from './hooks/hook-io.ts';
@@ -54,7 +46,7 @@ export function adviseAtPrompt(hook: Hook, { endsDay }: { endsDay: boolean }): E
     const ceilingTokens = armed && (watermark.at ?? hook.config.at) ? undefined : limits?.ceiling.tokens;
     // A nudge opens with the reading itself.
     const text =
-      adviseAgent(hook, client, found, { batches: 0 }).text ??
+      adviseAgent(hook, client, found, 0).text ??
       readingLine(reading, ceilingTokens, armed ? limits?.tiers.boundary : undefined);
     return [{ type: 'tell-agent', text }];
   });
@@ -76,11 +68,11 @@ export function adviseAtBatch(hook: Hook, client: Client, reading: Occupancy | u
     const signalled = called(READY_TOOL) || (called(CHECKPOINT_TOOL) && findAgentAction(hook) !== 'handoff');
     if (signalled && level && level.tokens >= level.tiers.boundary)
       watermark.cycle = { ...watermark.cycle, wrappedUpAtTokens: level.tokens };
-    const advice = signalled ? {} : adviseAgent(hook, client, found, { batches: 1, boundary });
+    const advice = signalled ? {} : adviseAgent(hook, client, found, 1, boundary);
     overdue = advice.overdue === true;
     return advice.text ? [{ type: 'tell-agent', text: advice.text }] : [];
   });
-  if (overdue) hook.journal.dispatch({ type: 'overdue', ...describeRequest(client, { working: true }, 'compact') });
+  if (overdue) hook.journal.dispatch({ type: 'overdue', ...describeRequest(client, true, 'compact') });
   return effects;
 }
 
@@ -154,7 +146,7 @@ export function noteCompaction({ journal, conversation }: Hook): Effect[] {
 }
 
 export function noteSavedWindows(journal: ClientJournal): void {
-  windowsAtLaunch ??= savedWindows(clientArgs(journal.process.pid));
+  windowsAtLaunch ??= claude.savedWindows(claude.clientArgs(journal.process.pid));
   if (windowsAtLaunch !== undefined && journal.read().watermark?.savedAtLaunch === undefined)
     updateWatermark(journal, { savedAtLaunch: windowsAtLaunch });
 }
@@ -162,12 +154,12 @@ export function noteSavedWindows(journal: ClientJournal): void {
 /** The compaction settings now in force, as `settingsKey` writes them. */
 export function readSettingsKey(hook: Hook, { model, savedAtLaunch }: Watermark): string {
   const current = hook.input.model ?? model ?? hook.journal.read().settings.model;
-  return settingsKey(compactionSettingsNow(setupOf(hook), current, savedAtLaunch));
+  return settingsKey(claude.compactionSettingsNow(setupOf(hook), current, savedAtLaunch));
 }
 
-function setupOf({ journal, conversation, input }: Hook): ClientSetup {
+function setupOf({ journal, conversation, input }: Hook): claude.ClientSetup {
   const rereadLegacy = input.hook_event_name === 'UserPromptSubmit';
-  return readClientSetup(journal.process.pid, conversation.project, { rereadLegacy });
+  return claude.readClientSetup(journal.process.pid, conversation.project, { rereadLegacy });
 }
 
 /** Assesses a reading and saves the watermark, with what `advise` has noted in it. */
@@ -189,7 +181,7 @@ function withAssessment(
       input.hook_event_name === 'UserPromptSubmit' ? undefined : Boolean(input.context_window?.context_window_size),
     compacted: since?.milestones.some(({ kind }) => kind === 'boundary') ?? false,
     settingsFor: (model) => readSettingsKey(hook, { model, savedAtLaunch }),
-    guessWindow: (model, switched) => guessWindow(setupOf(hook), model, { switched }),
+    guessWindow: (model, switched) => claude.guessWindow(setupOf(hook), model, { switched }),
   });
   const { watermark, limits, raisedByTokens: tokens, warnings } = found;
   const contextWindow = limits?.contextWindow;
@@ -197,11 +189,8 @@ function withAssessment(
   if (tokens) {
     const { model, version, settings } = watermark;
     const { session, project } = conversation;
-    try {
-      recordHeadroom({ session, project, model, version, settings, contextWindow, tokens });
-    } catch (error) {
-      void logError('raising the ceiling', error);
-    }
+    const headroom = { session, project, model, version, settings, contextWindow, tokens };
+    orLogSync('raising the ceiling', () => recordHeadroom(headroom));
   }
   const effects = advise(found);
   journal.dispatch({ type: 'measured', watermark }, client);
@@ -215,7 +204,8 @@ function adviseAgent(
   hook: Hook,
   client: Client,
   { watermark, level }: Assessment,
-  { batches, boundary }: { batches: number; boundary?: Boundary },
+  batches: number,
+  boundary?: Boundary,
 ): Advice {
   const { mode, updateDocs } = hook.config;
   if (!level || mode === 'off' || handoffIsUnderWay(client) || watermark.endingDay) return {};

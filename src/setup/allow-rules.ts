@@ -28,12 +28,8 @@ export function addAllowRules(rules: string[]): void {
   const path = userSettingsPath();
   editJsonFile(path, (text) => {
     const containers = [ALLOW, ALLOW.slice(0, 1)].filter((container) => !nodeAt(text, container));
-    const added = peekJson<Added>(recordPath()) ?? {
-      format: 1,
-      rules: [],
-      containers,
-      file: !lstatSync(path, { throwIfNoEntry: false }),
-    };
+    const file = !lstatSync(path, { throwIfNoEntry: false });
+    const added = peekJson<Added>(recordPath()) ?? { format: 1, rules: [], containers, file };
     const edited = rules.reduceRight((edited, rule) => prependAt(edited, ALLOW, rule), text);
     const allRules = [...new Set([...added.rules, ...rules])];
     writePrivate(recordPath(), JSON.stringify({ ...added, rules: allRules, insertion: insertionOf(text, edited) }));

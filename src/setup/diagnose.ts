@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { toolsAreAllowed } from '../claude/permissions.ts';
 import { readClaudeSettings } from '../claude/settings.ts';
 import { predictSummary } from '../core/summary.ts';
-import { type Config, explainConfig } from '../lib/config.ts';
+import { type Config, explainConfig, modMaySubmit } from '../lib/config.ts';
 import { writePrivate } from '../lib/files.ts';
 import { stateDir, userConfigPath } from '../lib/paths.ts';
 import { isAtLeast, OLDEST } from '../lib/versions.ts';
 import { type Finding, judgeSettings } from './diagnose-settings.ts';
 import { installedCopy, installPath } from './install.ts';
-import { findPasteProblem } from './paste-check.ts';
-import { type Found, findClaude, findTmux } from './requirements.ts';
+import { type Found, findClaude, findPasteProblem, findTmux } from './requirements.ts';
 import { describePlugin } from './stage-plugin.ts';
 
 const MODS_POLICY = '"allowManagedModsOnly":true';
@@ -24,7 +23,8 @@ export async function diagnose(project: string): Promise<Check[]> {
   const { config, sources, problems } = explainConfig(project);
   const neverTypes = sources.mode !== 'default' && ['nudge', 'off'].includes(config.mode);
   const noMod = whyNoMod(claude.version, project);
-  const modSubmits = claude.version && !noMod && config.mode !== 'ask' && process.env.TIDEMARK_SUBMIT !== 'pane';
+  const modSubmits = claude.version && !noMod && config.mode !== 'ask' && modMaySubmit();
+  const settingsFindings = judgeSettings(readClaudeSettings(project), process.env);
   const configFindings = problems.map(({ message }): Finding => ({ status: 'fail', text: message }));
   const topics: Record<string, Finding[]> = {
     Node: [{ status: 'ok', text: `${process.versions.node} at ${process.execPath}` }],
@@ -36,10 +36,7 @@ export async function diagnose(project: string): Promise<Check[]> {
     ],
     State: [judgeStateFolder()],
     Config: orFine(configFindings, existsSync(userConfigPath()) ? userConfigPath() : 'No config of your own'),
-    Settings: orFine(
-      judgeSettings(readClaudeSettings(project), process.env),
-      'Nothing disables hooks, tools or compaction',
-    ),
+    Settings: orFine(settingsFindings, 'Nothing disables hooks, tools or compaction'),
     Plugin: [judgeInstallation(project)],
     Handoffs: claude.problem ? [] : [judgeSummary(config, noMod)],
   };
@@ -87,10 +84,8 @@ function judgeStateFolder(): Finding {
     return { status: 'ok', text: stateDir() };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    return {
-      status: 'fail',
-      text: `${stateDir()} cannot be written (${code}). Fix that, or set TIDEMARK_HOME to another folder.`,
-    };
+    const fix = 'Fix that, or set TIDEMARK_HOME to another folder.';
+    return { status: 'fail', text: `${stateDir()} cannot be written (${code}). ${fix}` };
   }
 }
 
@@ -106,8 +101,6 @@ function judgeInstallation(project: string): Finding {
   if (copy !== describePlugin().staged)
     return { status: 'warn', text: `Another version or Node is installed. ${again}` };
   if (toolsAreAllowed(project)) return { status: 'ok', text: `Installed as ${installPath()}` };
-  return {
-    status: 'warn',
-    text: 'Its tools are not allowed, so the agent writes no ledgers. Run `tidemark install --allow-tools`.',
-  };
+  const fix = 'Run `tidemark install --allow-tools`.';
+  return { status: 'warn', text: `Its tools are not allowed, so the agent writes no ledgers. ${fix}` };
 }

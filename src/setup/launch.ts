@@ -8,7 +8,7 @@ import { readIntent } from '../claude/arguments.ts';
 import { whyCannotType } from '../claude/permissions.ts';
 import { readClaudeSettings } from '../claude/settings.ts';
 import { transcriptsDir } from '../claude/transcript/files.ts';
-import { explainConfig } from '../lib/config.ts';
+import { explainConfig, modMaySubmit } from '../lib/config.ts';
 import { logError } from '../lib/log.ts';
 import { print, warn } from '../lib/output.ts';
 import { entryPath, stateDir } from '../lib/paths.ts';
@@ -20,15 +20,9 @@ import { type LaunchPlan, planLaunch, startClaude } from './plan.ts';
 import { claudeBinary, findClaude, findTmux } from './requirements.ts';
 import { attachCommand, runsInPane } from './tmux-session.ts';
 
-export type RunOptions = {
-  mode?: string;
-  at?: string;
-  via?: string;
-  summary?: string;
-  detach?: boolean;
-  tmux?: boolean;
-  interactiveOnly?: boolean;
-};
+/** As typed. They reach Tidemark's other processes as variables. */
+type Overrides = Partial<Record<'mode' | 'at' | 'via' | 'summary', string>>;
+export type RunOptions = Overrides & { detach?: boolean; tmux?: boolean; interactiveOnly?: boolean };
 
 const NO_ROUTE = `Without tmux a handoff needs auto mode and the mod of Claude Code ${OLDEST.claudeWithMods} or later`;
 const READING_TIME_MS = 2_000;
@@ -49,7 +43,7 @@ export async function launch(claudeArgs: string[], tools: string[], options: Run
   const wouldType = onTerminal && wantsToType && !noTyping;
   const ownMistake = problems.find(({ inProject }) => !inProject)?.message;
   const modSubmits =
-    config.mode === 'auto' && env.TIDEMARK_SUBMIT !== 'pane' && isAtLeast(claude.version ?? '0', OLDEST.claudeWithMods);
+    config.mode === 'auto' && modMaySubmit() && isAtLeast(claude.version ?? '0', OLDEST.claudeWithMods);
   const needsTmux = wouldType && !modSubmits;
   const noTmux =
     tmux.problem &&

@@ -7,18 +7,7 @@ import { inspectProcess } from '../lib/process.ts';
 import { Channel, type PaneEnding } from './channel.ts';
 import { type Ending, FORWARDED_SIGNALS, suspendSelf } from './foreground.ts';
 import { type LaunchPlan, startClaude } from './plan.ts';
-import {
-  createSession,
-  hasSession,
-  hasTrueColour,
-  keepPaneAfterExit,
-  openSession,
-  PANE_VARIABLES,
-  paneText,
-  sessionNameFor,
-  showsInterface,
-  suspendClient,
-} from './tmux-session.ts';
+import * as tmux from './tmux-session.ts';
 
 /** With no outcome, Claude Code is still running in that session. */
 type SessionState = { session: string; outcome?: PaneEnding };
@@ -31,8 +20,8 @@ const HUNG_UP: PaneEnding = { code: null, signal: 'SIGHUP', screen: '' };
 /** Returns once the person has left the session, whether by ending Claude Code or by detaching. */
 export async function runAttached(plan: LaunchPlan): Promise<SessionState> {
   const { path, connected } = await Channel.listen();
-  const state: SessionState = { session: sessionNameFor(plan.cwd) };
-  const client = openSession(state.session, paneCommand(path));
+  const state: SessionState = { session: tmux.sessionNameFor(plan.cwd) };
+  const client = tmux.openSession(state.session, paneCommand(path));
   const clientGone = once(client, 'exit').then(() => undefined);
   const pane = await Promise.race([connected, clientGone]);
   if (!pane) throw new Error(NO_START);
@@ -41,25 +30,25 @@ export async function runAttached(plan: LaunchPlan): Promise<SessionState> {
   for (const signal of FORWARDED_SIGNALS) process.on(signal, () => pane.send('signal', signal));
   relaySuspension(state.session, client, pane);
   // In tmux, Claude Code keeps to 256 colours unless it is told that more will get through.
-  if (hasTrueColour(plan.env)) plan.env.CLAUDE_CODE_TMUX_TRUECOLOR ??= '1';
+  if (tmux.hasTrueColour(plan.env)) plan.env.CLAUDE_CODE_TMUX_TRUECOLOR ??= '1';
   await pane.send('plan', plan);
   await clientGone;
-  if (!(await hasSession(state.session))) await ended;
+  if (!(await tmux.hasSession(state.session))) await ended;
   return state;
 }
 
 /** Stays until Claude Code shows itself, so that a mistyped option is reported here and not found in the morning. */
 export async function runDetached(plan: LaunchPlan): Promise<SessionState> {
   const { path, connected } = await Channel.listen();
-  const state: SessionState = { session: sessionNameFor(plan.cwd) };
-  const paneId = await createSession(state.session, paneCommand(path));
+  const state: SessionState = { session: tmux.sessionNameFor(plan.cwd) };
+  const paneId = await tmux.createSession(state.session, paneCommand(path));
   const pane = await Promise.race([connected, delay(CONNECT_TIMEOUT_MS)]);
   if (!pane) throw new Error(NO_START);
 
   void recordEnding(pane, state);
   await pane.send('plan', plan);
   const deadline = performance.now() + WATCH_START_MS;
-  while (!state.outcome && performance.now() < deadline && !(await showsInterface(paneId))) await delay(50);
+  while (!state.outcome && performance.now() < deadline && !(await tmux.showsInterface(paneId))) await delay(50);
   return state;
 }
 
@@ -82,7 +71,7 @@ function relaySuspension(session: string, client: ChildProcess, pane: Channel): 
   pane.on('suspended', async () => {
     // Where no shell is above this process, the kernel ignores the client's request to stop.
     giveUp = setTimeout(resume, 2_000);
-    if (!(await suspendClient(session, client.pid))) resume();
+    if (!(await tmux.suspendClient(session, client.pid))) resume();
   });
   // The client stops only itself, and the shell takes over only when the whole job has.
   process.on('SIGCHLD', () => {
@@ -97,7 +86,7 @@ export async function runForLauncher(channelPath: string): Promise<Ending> {
   const launcher = Channel.connect(channelPath);
   const plan = await launcher.next('plan');
   if (!plan) throw new Error('The command that created this session has gone. Run `tidemark run` again.');
-  for (const name of PANE_VARIABLES) plan.env[name] = process.env[name];
+  for (const name of tmux.PANE_VARIABLES) plan.env[name] = process.env[name];
   plan.notices.forEach(warn);
 
   const { child, ended } = startClaude(plan, (claude) => suspendWithLauncher(claude, launcher));
@@ -106,9 +95,9 @@ export async function runForLauncher(channelPath: string): Promise<Ending> {
     warn(error.message);
     return { code: 1, signal: null };
   });
-  void launcher.send('ended', { ...ending, screen: await paneText() });
+  void launcher.send('ended', { ...ending, screen: await tmux.paneText() });
   const acknowledged = await launcher.next('acknowledged');
-  await keepPaneAfterExit(ending.code !== 0 && !acknowledged);
+  await tmux.keepPaneAfterExit(ending.code !== 0 && !acknowledged);
   return ending;
 }
 

@@ -1,19 +1,8 @@
 import { createHash } from 'node:crypto';
-import {
-  copyFileSync,
-  existsSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { listDir, makePrivateDir, peekJson, unlessMissing } from '../lib/files.ts';
-import { logError } from '../lib/log.ts';
+import { orLogSync } from '../lib/log.ts';
 import { packageRoot, stateDir } from '../lib/paths.ts';
 import { DAY_MS } from '../lib/text.ts';
 
@@ -31,25 +20,25 @@ const KEEP_UNUSED_MS = 30 * DAY_MS;
  */
 export function stagePlugin(source = packageRoot): string {
   const { files, staged } = describePlugin(source);
-  if (existsSync(staged)) {
+  if (fs.existsSync(staged)) {
     markInUse(staged);
     return staged;
   }
 
   makePrivateDir(dirname(staged));
-  const draft = mkdtempSync(`${staged}.`);
+  const draft = fs.mkdtempSync(`${staged}.`);
   try {
     for (const file of files) {
       const [from, to] = [join(source, file), join(draft, file)];
       makePrivateDir(dirname(to));
-      if (MANIFESTS.includes(file)) writeFileSync(to, pinned(from, staged));
-      else copyFileSync(from, to);
+      if (MANIFESTS.includes(file)) fs.writeFileSync(to, pinned(from, staged));
+      else fs.copyFileSync(from, to);
     }
-    renameSync(draft, staged);
+    fs.renameSync(draft, staged);
   } catch (error) {
-    rmSync(draft, { recursive: true, force: true });
+    fs.rmSync(draft, { recursive: true, force: true });
     // Another launch may have won the race, with the same content.
-    if (!existsSync(staged)) throw error;
+    if (!fs.existsSync(staged)) throw error;
   }
   removeUnused(dirname(staged));
   return staged;
@@ -57,33 +46,21 @@ export function stagePlugin(source = packageRoot): string {
 
 /** The plugin's files, and where their copy belongs. */
 export function describePlugin(source = packageRoot): { files: string[]; staged: string } {
-  const files = [
-    'package.json',
-    '.claude-plugin/plugin.json',
-    ...FOLDERS.flatMap((folder) => filesUnder(source, folder)),
-  ].sort();
+  const filesIn = (folder: string): string[] =>
+    (unlessMissing(() => fs.readdirSync(join(source, folder), { recursive: true, withFileTypes: true })) ?? []).flatMap(
+      (entry) => (entry.isDirectory() ? [] : relative(source, join(entry.parentPath, entry.name))),
+    );
+  const files = ['package.json', '.claude-plugin/plugin.json', ...FOLDERS.flatMap(filesIn)].sort();
   return { files, staged: join(stateDir(), 'plugins', fingerprint(source, files)) };
 }
 
 export function markInUse(staged: string): void {
-  try {
-    unlessMissing(() => utimesSync(staged, new Date(), new Date()));
-  } catch (error) {
-    void logError('marking the plugin as in use', error);
-  }
-}
-
-function filesUnder(source: string, folder: string): string[] {
-  const entries =
-    unlessMissing(() => readdirSync(join(source, folder), { recursive: true, withFileTypes: true })) ?? [];
-  return entries
-    .filter((entry) => !entry.isDirectory())
-    .map((entry) => relative(source, join(entry.parentPath, entry.name)));
+  orLogSync('marking the plugin as in use', () => unlessMissing(() => fs.utimesSync(staged, new Date(), new Date())));
 }
 
 function fingerprint(source: string, files: string[]): string {
   const hash = createHash('sha256').update(process.execPath);
-  for (const file of files) hash.update(`\0${file}\0`).update(readFileSync(join(source, file)));
+  for (const file of files) hash.update(`\0${file}\0`).update(fs.readFileSync(join(source, file)));
   return hash.digest('hex').slice(0, 16);
 }
 
@@ -93,13 +70,13 @@ function pinned(manifest: string, staged: string): string {
     if (value === 'node') return lastingPath(process.execPath);
     return typeof value === 'string' ? value.replace(/^\$\{CLAUDE_PLUGIN_ROOT\}/, () => staged) : value;
   };
-  return JSON.stringify(JSON.parse(readFileSync(manifest, 'utf8')), pin, 2);
+  return JSON.stringify(JSON.parse(fs.readFileSync(manifest, 'utf8')), pin, 2);
 }
 
 /** Homebrew deletes a version's own folder when it upgrades, and keeps a link that always works. */
 function lastingPath(node: string): string {
   const link = node.replace(/\/Cellar\/([^/]+)\/[^/]+/, '/opt/$1');
-  return existsSync(link) ? link : node;
+  return fs.existsSync(link) ? link : node;
 }
 
 /** A copy, or the draft of one. The folder may hold other programs' plugins too. */
@@ -111,11 +88,10 @@ function isStagedCopy(path: string): boolean {
 }
 
 function removeUnused(plugins: string): void {
-  for (const path of listDir(plugins)
-    .map((name) => join(plugins, name))
-    .filter(isStagedCopy)) {
-    const usedAtMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    const unused = Date.now() - usedAtMs > KEEP_UNUSED_MS && !existsSync(join(path, INSTALLED_MARK));
-    if (unused) rmSync(path, { recursive: true, force: true });
+  const paths = listDir(plugins).map((name) => join(plugins, name));
+  for (const path of paths.filter(isStagedCopy)) {
+    const usedAtMs = fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    const unused = Date.now() - usedAtMs > KEEP_UNUSED_MS && !fs.existsSync(join(path, INSTALLED_MARK));
+    if (unused) fs.rmSync(path, { recursive: true, force: true });
   }
 }

@@ -51,21 +51,15 @@ export function attachCommand(name: string, { fromPane = false } = {}): string {
 
 /** Suspends that client if it is the one last used in the session, and says whether it was. */
 export async function suspendClient(name: string, clientPid: number | undefined): Promise<boolean> {
-  const clients = await askTmux(
-    'list-clients',
-    '-t',
-    `=${name}`,
-    '-F',
-    '#{client_activity} #{client_pid} #{client_tty}',
-  );
+  const format = '#{client_activity} #{client_pid} #{client_tty}';
+  const clients = await askTmux('list-clients', '-t', `=${name}`, '-F', format);
   const [, pid, tty = ''] = clients?.split('\n').sort().at(-1)?.split(' ') ?? [];
   return Number(pid) === clientPid && (await askTmux('suspend-client', '-t', tty)) !== undefined;
 }
 
 export async function paneText(pane = ownPane()): Promise<string> {
-  return ((await askTmux('capture-pane', '-p', '-J', '-t', pane)) ?? '')
-    .replace(/ +$/gm, '')
-    .replace(/\n{3,}/g, '\n\n');
+  const text = (await askTmux('capture-pane', '-p', '-J', '-t', pane)) ?? '';
+  return text.replace(/ +$/gm, '').replace(/\n{3,}/g, '\n\n');
 }
 
 /** Whether Claude Code has come as far as its input box or a dialog. */
@@ -96,7 +90,7 @@ function newSession(name: string, command: string[], flags: string[]): string[][
   ];
 }
 
-/** For Shift+Enter. tmux has these only for a whole server, but sends such keys only to programs that askTmux for them. */
+/** For Shift+Enter. tmux has these only for a whole server, but sends such keys only to programs that ask for them. */
 const EXTENDED_KEYS = [
   ['if-shell', '-F', '#{!=:#{extended-keys},always}', 'set-option -s extended-keys on'],
   // A fixed place in the list, so that launches do not add up.

@@ -5,15 +5,10 @@ import type { Refusal, Round, Submission, Submitter } from './submitter.ts';
 
 /** Starts a turn with no keystroke, through the background hook that stands by. It cannot run a command. */
 export class HookSubmitter implements Submitter {
-  readonly #isRunning: typeof isRunning;
-
-  constructor(isAlive: typeof isRunning = isRunning) {
-    this.#isRunning = isAlive;
-  }
+  constructor(private readonly isAlive = isRunning) {}
 
   async submit({ purpose, text }: Submission, { client, view, commit }: Round): Promise<Refusal | undefined> {
-    const reachable =
-      this.#isRunning(client.helpers.hook) && view.obstacle !== 'suspended' && view.obstacle !== 'dialog';
+    const reachable = this.isAlive(client.helpers.hook) && view.obstacle !== 'suspended' && view.obstacle !== 'dialog';
     if (purpose !== 'continuation' || !reachable) return { final: true };
     // A person who is at the keyboard may be about to send a prompt. With nobody there, the box is watched for a moment.
     const due = view.keyboardTaken

@@ -1,6 +1,6 @@
 // The half of the mod's route that runs inside Claude Code, without Node. It submits what the watcher has committed to.
 import { showLine } from '../claude/gauge.ts';
-import { ENTRY_ENV, type Engine, entryCommand, type On, SHOW } from '../claude/mod.ts';
+import { ask, ENTRY_ENV, type Engine, entryCommand, type On, SHOW } from '../claude/mod.ts';
 
 /** The entry notes this shell as the listener and names its pipe. The first line says it is ready. */
 const LISTEN = `pipe=$(echo $$ | CLAUDE_PID=$PPID "$@") && [ -n "$pipe" ] &&
@@ -10,6 +10,8 @@ let headless = false;
 let turnIsRunning = false;
 let promptsEntering = 0;
 let wakes = 0;
+/** The mod's text in the client's queue. It is `overtaken` if a turn that was ahead of it has begun. */
+let queued: { text: string; overtaken: boolean } | undefined;
 
 export function registerSubmitting(on: On): void {
   on('session.start', async ($, event, next) => {
@@ -29,8 +31,14 @@ export function registerSubmitting(on: On): void {
     }
   });
 
-  on('turn.start', async (_$, event, next) => {
-    if (!event.agentId) turnIsRunning = true;
+  on('turn.start', async ($, event, next) => {
+    if (event.agentId) return next(event);
+    turnIsRunning = true;
+
+    if (queued && !queued.overtaken && !event.text?.includes(queued.text)) {
+      queued.overtaken = true;
+      await ask($, 'decline', {});
+    }
     return next(event);
   });
 
@@ -51,6 +59,14 @@ export function registerSubmitting(on: On): void {
       void submit($, await take($));
     }
   });
+}
+
+/**
+ * Why the client must not run this text, if it is the mod's and out of date. A text cannot be taken out of the queue,
+ * and the mod does not hear its own calls, so this is asked from the events that the text sets off.
+ */
+export function whyCalledOff(text = ''): string | undefined {
+  return queued?.overtaken && text.includes(queued.text) ? 'Called off, since another prompt came first.' : undefined;
 }
 
 async function listen($: Engine, onReady?: () => void): Promise<void> {
@@ -94,10 +110,13 @@ async function take($: Engine): Promise<string> {
 async function submit($: Engine, text: string): Promise<void> {
   if (!text) return;
   // The client would queue the text, and run it after a turn that has made it out of date.
-  const isBusy = turnIsRunning || promptsEntering > 0;
-  const refusal = isBusy ? undefined : await send($, text).catch((error: Error) => error.message || 'an error');
-  if (!isBusy && !refusal) return;
-  await $.process.run(await entryCommand($, 'decline'), { stdin: JSON.stringify({ refusal }), env: ENTRY_ENV });
+  if (turnIsRunning || promptsEntering > 0) return ask($, 'decline', {});
+  const own = { text, overtaken: false };
+  // Nothing can stop a /clear, so its handoff goes on and carries the other turn over too.
+  if (/^(\/compact |[^/])/.test(text)) queued = own;
+  const refusal = await send($, text).catch((error: Error) => error.message || 'an error');
+  if (queued === own) queued = undefined;
+  if (refusal && !own.overtaken) await ask($, 'decline', { refusal });
 }
 
 /** Returns the client's reason if it refuses. Without `asUser`, a prompt is framed as the plugin's. */

@@ -39,10 +39,8 @@ export async function lookAt(client: Supervised): Promise<Sighting> {
 }
 
 /** Why the keyboard is not Tidemark's at this moment, whatever the agent is doing. */
-export function whyKeyboardIsTaken(
-  { box, obstacle, lastKeyMs }: Omit<Sighting, 'proof'>,
-  nowMs: number,
-): string | undefined {
+export function whyKeyboardIsTaken(seen: Omit<Sighting, 'proof'>, nowMs: number): string | undefined {
+  const { box, obstacle, lastKeyMs } = seen;
   if (obstacle || !box) return describeObstacle(obstacle ?? 'unknown-screen');
   if (!box.empty) return 'there is a draft in the input box';
   return elapsedMs(lastKeyMs, nowMs) < QUIET_MS ? 'the person is typing' : undefined;
@@ -50,14 +48,10 @@ export function whyKeyboardIsTaken(
 
 /** Types through tmux's paste buffer, which unlike send-keys ignores copy mode and synchronized panes. */
 export class TmuxKeyboard implements Keyboard {
-  readonly #client: Supervised;
-
-  constructor(client: Supervised) {
-    this.#client = client;
-  }
+  constructor(private readonly client: Supervised) {}
 
   async look(): Promise<Sighting> {
-    const { pane, statusFile } = this.#client.read();
+    const { pane, statusFile } = this.client.read();
     if (!pane) return { obstacle: 'no-pane', busy: false, lastKeyMs: 0, proof: '' };
     const target = ['-p', '-t', pane.id];
     const output = await tmux(pane, [
@@ -70,10 +64,8 @@ export class TmuxKeyboard implements Keyboard {
     const obstacle = this.#checkIdentity(pane, Number(serverPid), tty) ?? (inputOff === '1' ? 'input-off' : undefined);
     if (obstacle) return { obstacle, busy: false, lastKeyMs, proof };
     const size = { columns: Number(columns), rows: Number(rows) };
-    const reading = await readScreen(
-      { styled: lines.join('\n'), caretX: Number(x), caretY: Number(y), ...size },
-      readStatusFile(statusFile).name,
-    );
+    const capture = { styled: lines.join('\n'), caretX: Number(x), caretY: Number(y), ...size };
+    const reading = await readScreen(capture, readStatusFile(statusFile).name);
     if (reading.box && !submitKey()) return { obstacle: 'no-submit-key', busy: reading.busy, lastKeyMs, proof };
     return { ...reading, lastKeyMs, proof };
   }
@@ -96,17 +88,17 @@ export class TmuxKeyboard implements Keyboard {
 
   async #send(keys: string | undefined, { proof }: Sighting): Promise<boolean> {
     const [serverPid, , tty] = proof.split(' ');
-    const { pane } = this.#client.read();
+    const { pane } = this.client.read();
     if (!keys || !pane || this.#checkIdentity(pane, Number(serverPid), tty)) return false;
     return sendKeysIf(pane, `#{==:${proofFormat(pane)},${proof}}`, keys);
   }
 
   #checkIdentity(pane: PaneAddress, serverPid: number, tty: string | undefined): Obstacle | undefined {
     if (!tty) return 'pane-gone';
-    const client = inspectProcesses([this.#client.process.pid]).get(this.#client.process.pid);
+    const client = inspectProcesses([this.client.process.pid]).get(this.client.process.pid);
     // Nothing is typed unchecked, but a later look may get an answer.
     if (client === 'unknown') return 'process-unknown';
-    const same = client?.started === this.#client.process.started && serverPid === pane.serverPid;
+    const same = client?.started === this.client.process.started && serverPid === pane.serverPid;
     if (!same || !usesTerminal(client, tty)) return 'other-pane';
     return client.suspended || !client.foreground ? 'suspended' : undefined;
   }

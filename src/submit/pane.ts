@@ -19,7 +19,7 @@ type Typed = Submission & {
 /** `misses` counts the times that a handoff's text did not come back as typed, through no act of the person's. */
 export type TypingState = { typed?: Typed; misses?: { id: string; count: number } };
 
-export type TypingStore = { read(): TypingState; write(state: TypingState): void };
+type TypingStore = { read(): TypingState; write(state: TypingState): void };
 
 /** How the box compares with the typed text. */
 type Comparison = { exact: boolean; present: boolean; empty: boolean; touched: boolean; ageMs: number };
@@ -28,14 +28,13 @@ const MAX_MISSES = 3;
 
 /** Types into the client's own input box: only when it is empty, and Enter only on text that it has read back. */
 export class PaneSubmitter implements Submitter {
-  readonly #keyboard: Keyboard;
-  readonly #store: TypingStore;
   #state: TypingState;
   #seen: Sighting = { busy: false, lastKeyMs: 0, proof: '' };
 
-  constructor(keyboard: Keyboard, store: TypingStore) {
-    this.#keyboard = keyboard;
-    this.#store = store;
+  constructor(
+    private readonly keyboard: Keyboard,
+    private readonly store: TypingStore,
+  ) {
     this.#state = store.read();
   }
 
@@ -46,7 +45,7 @@ export class PaneSubmitter implements Submitter {
 
   /** Each round acts on its one look. The keyboard sends nothing if the pane has changed since. */
   async look(): Promise<Sighting> {
-    this.#seen = await this.#keyboard.look();
+    this.#seen = await this.keyboard.look();
     return this.#seen;
   }
 
@@ -63,7 +62,7 @@ export class PaneSubmitter implements Submitter {
 
     const { nowMs: sinceMs, lastKeyMs } = view;
     this.#save({ ...submission, stage: 'pasted', sinceMs, lastKeyMs, inputs: client.inputs, presses: 0 });
-    if (!(await this.#keyboard.paste(submission.text, this.#seen))) this.#save(undefined);
+    if (!(await this.keyboard.paste(submission.text, this.#seen))) this.#save(undefined);
     return undefined;
   }
 
@@ -87,7 +86,7 @@ export class PaneSubmitter implements Submitter {
   }
 
   async #leaveDraft({ text }: Submission, { commit, tell }: Round): Promise<undefined> {
-    if (commit({ route: 'pane' }) && !(await this.#keyboard.paste(text, this.#seen))) tell({ type: 'not-sent' });
+    if (commit({ route: 'pane' }) && !(await this.keyboard.paste(text, this.#seen))) tell({ type: 'not-sent' });
   }
 
   async #enterIfReadBack(typed: Typed, round: Round): Promise<Refusal | undefined> {
@@ -100,7 +99,7 @@ export class PaneSubmitter implements Submitter {
     } else if (commit({ route: 'pane' })) {
       const pressed = { ...typed, sinceMs: view.nowMs, presses: typed.presses + 1 };
       this.#save({ ...pressed, stage: 'entered' });
-      if (await this.#keyboard.submit(this.#seen)) return undefined;
+      if (await this.keyboard.submit(this.#seen)) return undefined;
       this.#save(pressed);
       tell({ type: 'not-sent' });
     }
@@ -137,7 +136,7 @@ export class PaneSubmitter implements Submitter {
     if (present ? exact && touched && ageMs < REDRAW_MS : ageMs <= SETTLE_MS) return;
     // Once only: a second erasure behind a slow first one would reach the person's text.
     this.#save(undefined);
-    if (present && !(await this.#keyboard.erase(typed.text, this.#seen))) this.#save(typed);
+    if (present && !(await this.keyboard.erase(typed.text, this.#seen))) this.#save(typed);
   }
 
   #compare({ text, sinceMs, lastKeyMs }: Typed, { view }: Round): Comparison | undefined {
@@ -153,7 +152,7 @@ export class PaneSubmitter implements Submitter {
     const { typed: before, misses } = this.#state;
     const count = misses && misses.id === before?.id ? misses.count : 0;
     const state = { typed, misses: missed && before ? { id: before.id, count: count + 1 } : misses };
-    this.#store.write(state);
+    this.store.write(state);
     this.#state = state;
   }
 }
@@ -162,11 +161,8 @@ export class PaneSubmitter implements Submitter {
 function whyNotEntered({ sinceMs }: Typed, { view }: Round): Refusal {
   if (view.obstacle) return { begun: true, reason: view.keyboardTaken };
   const ageMs = elapsedMs(sinceMs, view.nowMs);
-  return {
-    begun: true,
-    reason: ageMs < NOTICE_MS ? undefined : 'typed text has not been read back',
-    expected: ageMs < STALL_MS,
-  };
+  const reason = ageMs < NOTICE_MS ? undefined : 'typed text has not been read back';
+  return { begun: true, reason, expected: ageMs < STALL_MS };
 }
 
 /** What the state machine's progress means for the typed text. Undefined once the client has consumed it. */

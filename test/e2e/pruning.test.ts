@@ -1,5 +1,5 @@
 import '../../src/entries/features.ts';
-import { existsSync, lutimesSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, lutimesSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { pruneIfDue } from '../../src/session/prune.ts';
@@ -26,11 +26,10 @@ test('in a folder that is in use, a launch prunes Tidemark’s old files and har
   stage.env.TIDEMARK_HOME = state;
   const stored = restoreFormat1(stage.root);
   expect((await stage.tidemark('finish', STORED.token)).exitCode).toBe(0);
-  const compiled = stage.write(`${STATE}/compiled/zod-46e5d6c85da1.js.finish.v20.20.2`, '');
-  writeFileSync(compiled, Buffer.from('cc05dec0', 'hex'));
+
   const gone = [
     ...stored.filter((path) => /\/(clients|conversations|handoffs|tasks)\//.test(path)),
-    compiled,
+
     join(state, 'clients', STORED.client),
   ];
   const theirs = [

@@ -101,8 +101,8 @@ test('log, report and import say what is wrong, and text from a transcript stays
 test('eight processes writing at once lose and mix nothing', async () => {
   const stage = await testStage();
   const outfile = join(stage.root, 'writer.mjs');
-  const contents = `import { recordWait } from '../../src/session/flight-log/write.ts';
-    for (let n = 0; n < 200; n++) recordWait({ id: process.pid + '-' + n, at: n, session: 's', project: '/p', reason: 'r'.repeat(n * 50) });`;
+  const contents = `import { appendRecords } from '../../src/session/flight-log/write.ts';
+    for (let n = 0; n < 200; n++) appendRecords([{ kind: 'wait', id: process.pid + '-' + n, at: new Date(n).toISOString(), session: 's', project: '/p', reason: 'r'.repeat(n * 50) }]);`;
   buildSync({
     stdin: { contents, resolveDir: import.meta.dirname },
     bundle: true,

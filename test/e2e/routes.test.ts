@@ -3,10 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { identify } from '../../src/lib/process.ts';
 import type { Stage } from '../../src/setup/rehearsal/stage.ts';
 import { until } from '../../src/setup/rehearsal/until.ts';
-import { movableClock } from '../support/interference.ts';
+import { holdModHelper, holdPrompts, movableClock } from '../support/interference.ts';
 import { journalEvents } from '../support/journal.ts';
 import { KEYS } from '../support/person.ts';
-import { bash, gate, LEDGER, ready, restored, supervise } from '../support/supervised.ts';
+import { bash, gate, LEDGER, ready, restored, supervise, superviseOn } from '../support/supervised.ts';
 import { inTerminal, routesOf, stageWithMod, WITH_MOD } from '../support/terminal.ts';
 
 const FRAMED = 'The tidemark plugin sent a message:\n[tidemark] Handoff done.';
@@ -79,6 +79,45 @@ describe('in a pane', () => {
     await ends('left-idle');
     expect(routesOf(client)).toEqual(['pane', 'mod', 'pane']);
     expect(compactions()).toHaveLength(2);
+  });
+
+  /** The mod puts a text in the client's queue, behind a prompt that it has not seen yet. */
+  async function overtake(text: string, flags: string[]) {
+    const stage = await stageWithMod();
+    const [helper, prompt] = [holdModHelper(stage, text), holdPrompts(stage)];
+    const client = await superviseOn(stage);
+    await client.chat();
+    await client.draft('My own words');
+    await client.tidemark('now', '--skip-ledger', ...flags);
+    await helper.reached();
+    await client.send(KEYS.enter);
+    await prompt.reached();
+    await helper.release();
+    client.model.script('agent', { text: 'Your answer.' });
+    prompt.release();
+    expect((await client.request('agent', 2)).latest).toContain('My own words');
+    return client;
+  }
+
+  test.each([
+    ['/compact', [], 'dropped', 0],
+    ['[tidemark]', ['--continue'], 'person-continued', 1],
+  ])('%s in the client’s queue gives way to a prompt that got in first', async (text, flags, outcome, compacted) => {
+    const { model, sees, ends, box, chat, compactions } = await overtake(text, flags);
+    await sees('Called off, since another prompt came first.');
+    await ends(outcome);
+    expect(await box()).toBe('');
+    await chat('And now?');
+    expect(model.received('agent')).toHaveLength(3);
+    expect(model.received('agent')[2].latest).toContain('And now?');
+    expect(compactions()).toHaveLength(compacted);
+  });
+
+  test('a /clear in the client’s queue cannot give way, so it carries that prompt and its answer over', async () => {
+    const { model, ends, chat } = await overtake('/clear', ['--clear']);
+    await ends('left-idle');
+    await chat('And now?');
+    expect(model.received('agent')[2].text).toMatch(/<user-words>\n- My own words[\s\S]*You: Your answer\./);
   });
 
   test('nothing is submitted under a dialog, nor in `ask` mode', async () => {

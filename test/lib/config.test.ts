@@ -2,8 +2,7 @@ import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { explainConfig } from '../../src/lib/config.ts';
-import { configJsonSchema, saveConfigValue } from '../../src/lib/config-schema.ts';
-import { parseAt } from '../../src/lib/config-values.ts';
+import { configJsonSchema, parseAt, saveConfigValue } from '../../src/lib/config-schema.ts';
 import { scratchFolder, writeUnder } from '../support/scratch.ts';
 
 let root: string;

@@ -1,10 +1,12 @@
 import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { flightLogPath } from '../../src/lib/paths.ts';
 import { filterRecords, parseTime } from '../../src/recorder/filter.ts';
 import { importTranscripts } from '../../src/recorder/import.ts';
-import { flightLogPath, readCeilingSamples, readFlightLog } from '../../src/session/flight-log/read.ts';
-import { recordCompaction, recordHandoff, recordHeadroom, recordWait } from '../../src/session/flight-log/write.ts';
-import { answer, boundary, flightFolder, jsonl, toolResult } from '../support/flight.ts';
+import { readFlightLog } from '../../src/session/flight-log/read.ts';
+import { readCeilingSamples } from '../../src/session/flight-log/samples.ts';
+import { recordCompaction, recordHeadroom } from '../../src/session/flight-log/write.ts';
+import { answer, boundary, flightFolder, jsonl, recordHandoff, recordWait, toolResult } from '../support/flight.ts';
 
 const WHERE = { session: 'one', project: '/code/app' };
 
@@ -94,7 +96,7 @@ test('ceiling samples follow the log as it grows, is read by a new process and i
   ];
   expect(readCeilingSamples()).toMatchObject(expected);
   vi.resetModules();
-  expect((await import('../../src/session/flight-log/read.ts')).readCeilingSamples()).toMatchObject(expected);
+  expect((await import('../../src/session/flight-log/samples.ts')).readCeilingSamples()).toMatchObject(expected);
 
   rmSync(flightLogPath());
   recordHeadroom({ ...WHERE, tokens: 190_000 });

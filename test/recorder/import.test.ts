@@ -1,8 +1,9 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { flightLogPath } from '../../src/lib/paths.ts';
 import { importTranscripts } from '../../src/recorder/import.ts';
-import { flightLogPath, readFlightLog } from '../../src/session/flight-log/read.ts';
+import { readFlightLog } from '../../src/session/flight-log/read.ts';
 import { answer, boundary, flightFolder, jsonl, toolResult } from '../support/flight.ts';
 
 const cycle = () => [answer(160_000, { tool: 'Edit' }), toolResult(), boundary('auto', 167_000), answer(50_000)];

@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { offsetBefore } from '../../src/claude/transcript/latest.ts';
+import { offsetBefore } from '../../src/claude/transcript/milestones.ts';
 import { cellsOf, HOUR_MS, printable } from '../../src/lib/text.ts';
-import { renderNight } from '../../src/recorder/html/night.ts';
+import { renderNight } from '../../src/recorder/html/page.ts';
 import { reviewNight } from '../../src/recorder/night/gather.ts';
 import { reviewText } from '../../src/recorder/night/terminal.ts';
 import { paneCommand, quoteWord } from '../../src/recorder/night/way-there.ts';
-import { readCheckout } from '../../src/session/checkout.ts';
 import { appendRecords } from '../../src/session/flight-log/write.ts';
 import { saveLedger } from '../../src/session/ledger/store.ts';
+import { readCheckout } from '../../src/session/ledger/worktree.ts';
 import { flightFolder, jsonl, prompt } from '../support/flight.ts';
 
 const ago = (hours: number) => new Date(Date.now() - hours * HOUR_MS).toISOString();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fitsBox } from '../../src/claude/screen.ts';
-import { compactLine } from '../../src/session/requests.ts';
+import { compactLine } from '../../src/session/submissions.ts';
 
 test('says whose focus it is, or that there is none', () => {
   expect(compactLine({ focus: 'see @a.ts;\nthen \\' }, 120)).toBe(`/compact Agent's focus: "see a.ts then"`);

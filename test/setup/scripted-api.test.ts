@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { refusalOf } from '../../src/setup/rehearsal/refusals.ts';
+import { refusalOf, signedThinking } from '../../src/setup/rehearsal/refusals.ts';
 import { Stage } from '../../src/setup/rehearsal/stage.ts';
-import { signedThinking } from '../../src/setup/rehearsal/thinking.ts';
 
 const text = (words, fields = {}) => ({ type: 'text', text: words, ...fields });
 const call = (id) => ({ type: 'tool_use', id, name: 'Bash', input: {} });

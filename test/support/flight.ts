@@ -1,3 +1,4 @@
+import { appendRecords } from '../../src/session/flight-log/write.ts';
 import { scratchFolder, writeUnder } from './scratch.ts';
 
 /** A scratch folder, and a function that writes a file of rows in it. */
@@ -54,3 +55,7 @@ export function toolResult(content: unknown = '', fields = {}) {
 export function boundary(trigger: string, preTokens: number, fields = {}) {
   return row({ type: 'system', subtype: 'compact_boundary', compactMetadata: { trigger, preTokens }, ...fields });
 }
+
+export const recordHandoff = (handoff) =>
+  appendRecords([{ kind: 'handoff', ...handoff, at: new Date(handoff.at).toISOString() }]);
+export const recordWait = (wait) => appendRecords([{ kind: 'wait', ...wait, at: new Date(wait.at).toISOString() }]);

@@ -1,5 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '../../src/lib/files.ts';
+import { identify } from '../../src/lib/process.ts';
 import type { Stage } from '../../src/setup/rehearsal/stage.ts';
 import { until } from '../../src/setup/rehearsal/until.ts';
 
@@ -44,5 +46,56 @@ exec ${real} "$@"
       /** The keys are never sent. */
       lose: () => renameSync(hold, `${hold}.lost`),
     };
+  };
+}
+
+/** Holds back a text that starts so, between the mod's helper and the mod. Call it before launching. */
+export function holdModHelper(stage: Stage, start: string) {
+  const hold = stage.write('hold-helper', '');
+  const script = `if (process.argv[2] === 'take') {
+    const fs = require('node:fs'), write = process.stdout.write.bind(process.stdout);
+    process.stdout.write = (...args) => {
+      if (!args[0].startsWith('${start}')) return write(...args);
+      fs.writeFileSync('${hold}.reached', String(process.pid));
+      const timer = setInterval(() => fs.existsSync('${hold}') || (clearInterval(timer), write(...args)), 10);
+    };
+  }`;
+  stage.env.NODE_OPTIONS = `--require ${stage.write('hold-helper.cjs', script)}`;
+  const reached = () => until('the mod’s helper', () => Number(readText(`${hold}.reached`)));
+  return {
+    reached,
+    async release() {
+      const pid = await reached();
+      rmSync(hold);
+      await until('the mod’s helper to exit', () => !identify(pid));
+    },
+  };
+}
+
+/** Holds the prompt "My own words" after the client has taken it, and before the mod sees it. Call it before launching. */
+export function holdPrompts(stage: Stage) {
+  const hold = stage.write('hold-prompt', '');
+  const wait = JSON.stringify([
+    '/bin/sh',
+    '-c',
+    `touch ${hold}.reached; while [ -e ${hold} ]; do sleep 0.1; done; sleep 0.3`,
+  ]);
+  stage.write('slow/.claude-plugin/plugin.json', '{ "name": "slow" }');
+  stage.write('slow/hooks/hooks.json', '{ "modules": ["./slow.js"], "hooks": {} }');
+  stage.write(
+    'slow/hooks/slow.js',
+    `export function register(on) {
+    on('prompt.submit', async ($, event, next) => {
+      if (event.text === 'My own words') await $.process.run(${wait});
+      return next(event);
+    });
+  }`,
+  );
+  // The plugin that is named first hears an event first.
+  const client = `#!/bin/sh\nexec ${stage.env.TIDEMARK_CLAUDE} --plugin-dir=${stage.root}/slow "$@"`;
+  stage.env.TIDEMARK_CLAUDE = stage.write('slow-claude', client, 0o755);
+  return {
+    reached: () => until('the prompt', () => existsSync(`${hold}.reached`)),
+    release: () => rmSync(hold),
   };
 }

@@ -1,6 +1,6 @@
 import { expect, vi } from 'vitest';
-import { recordCompaction, recordHandoff } from '../../src/session/flight-log/write.ts';
-import { answer, boundary, jsonl, toolResult } from './flight.ts';
+import { recordCompaction } from '../../src/session/flight-log/write.ts';
+import { answer, boundary, jsonl, recordHandoff, toolResult } from './flight.ts';
 
 export const MARKUP = '<img src=x onerror="document.title=1"></dd><script>document.title=1</script>';
 export const ESCAPES = '\x1b]0;title\x07\x1b[2J';

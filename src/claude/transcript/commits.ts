@@ -1,12 +1,13 @@
 import { commitsMadeBy, type MadeCommit } from '../../core/commits.ts';
 import { unlessMissing } from '../../lib/files.ts';
 import { subagentTranscripts } from './files.ts';
-import { isBulk, RowReader } from './history.ts';
-import { offsetBefore } from './latest.ts';
+import { isBulk } from './history.ts';
+import { offsetBefore } from './milestones.ts';
+import { RowReader } from './row-reader.ts';
 import { parseRow, readLines, timeOf } from './rows.ts';
 
 /** `callId` is the same in a fork, which copies the rows. */
-export type ShownCommit = MadeCommit & { callId: string; atMs: number };
+type ShownCommit = MadeCommit & { callId: string; atMs: number };
 
 /** The search is quickest for a text whose first character is rare. */
 const NEEDLES = ['Bash"', 'commit'].map((text) => Buffer.from(text));

@@ -42,7 +42,7 @@ export type Compaction = {
   forked?: true;
 };
 
-export type CompactionScan = { compactions: Compaction[]; damagedLines: number };
+type CompactionScan = { compactions: Compaction[]; damagedLines: number };
 
 const PROGRESS_BYTES = 8 * 1024 * 1024;
 const NEARBY = { maxBytes: MAX_ANSWER_BYTES, chunkBytes: 32_768 };

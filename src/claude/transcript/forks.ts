@@ -3,7 +3,7 @@ import { asText } from '../../core/history.ts';
 import { findRow, isBoundary, type Row, readRows, textOf, timeOf } from './rows.ts';
 
 /** How a transcript begins. `anchor` is a row that a fork would share with its parent, since a copy keeps its uuid. */
-export type Opening = { path: string; atMs: number; anchor: Row };
+type Opening = { path: string; atMs: number; anchor: Row };
 
 /** `partedAtMs` is when the other conversation first went its own way: Infinity if it has not. */
 export type Overlap = { sharedRows: number; partedAtMs: number };

@@ -1,5 +1,5 @@
 import { asRecord, asText, type Happening, type Prompt } from '../../core/history.ts';
-import { KICKOFF } from '../../core/texts/kickoff.ts';
+import { KICKOFF } from '../../core/texts/handoff.ts';
 import { blocksOf, type Row, textOf, textsOf } from './rows.ts';
 import { backgroundEnd } from './tools.ts';
 

@@ -74,10 +74,10 @@ export function findRow(path: string, uuid: string): number | undefined {
 /** The first verdict on a row of the main conversation, or of a subagent in its own file, going back from the end. None if there is no file. */
 export function findBackward<T>(
   path: string,
-  options: LineOptions & { sidechain?: boolean },
+  options: LineOptions,
   judge: (row: Row, place: PlacedRow) => T | undefined,
 ): T | undefined {
-  const { sidechain = /\/subagents\/agent-[^/]+$/.test(path) } = options;
+  const sidechain = /\/subagents\/agent-[^/]+$/.test(path);
   return unlessMissing(() => {
     for (const placed of readRows(path, { ...options, backward: true })) {
       if (sidechain) placed.row.isSidechain = false;
@@ -163,7 +163,7 @@ export type Line = {
   torn: boolean;
 };
 
-export type LineOptions = {
+type LineOptions = {
   /** Byte offset of a line's start. Nothing before it is read. */
   from?: number;
   /** Byte offset of a line's end. Nothing after it is read. */

@@ -1,6 +1,7 @@
 import { asText, type Happening } from '../../core/history.ts';
 import { unlessMissing } from '../../lib/files.ts';
-import { isBulk, MAX_ROW_BYTES, RowReader } from './history.ts';
+import { isBulk, MAX_ROW_BYTES } from './history.ts';
+import { RowReader } from './row-reader.ts';
 import { BOUNDARY_NEEDLE, blocksOf, findBackward, type Line, parseRow, readLines, readRows } from './rows.ts';
 
 /** `terms` spares the parsing of rows that cannot hold them all or, if there are none, cannot begin a turn. */

@@ -1,5 +1,5 @@
 // Claude Code puts these back after a summary, but not after a compaction that a mod answers.
-import { parseStanding, STANDING_INTRO, type Standing } from '../../core/texts/instant.ts';
+import { parseStanding, renderStanding, STANDING_INTRO, type Standing } from '../../core/texts/instant.ts';
 import { readText } from '../../lib/files.ts';
 import { clip } from '../../lib/text.ts';
 import { isAtLeast } from '../../lib/versions.ts';
@@ -34,8 +34,14 @@ const SURROUNDINGS = [
 const RESENDS_WITH_PROMPT = '2.1.358';
 const REMINDER_TAG = /^<system-reminder>\n|\n<\/system-reminder>$/g;
 
+/** The texts that the first request after such a compaction would lack. */
+export function readInForce(transcript: string, midTurn: boolean): string[] {
+  const standing = readStanding(transcript);
+  return [...readSurroundings(transcript, midTurn), ...(standing.length > 0 ? [renderStanding(standing)] : [])];
+}
+
 /** The goal, the plan, folders' instructions and invoked skills since the last compaction, or put back by it. */
-export function readStanding(transcript: string): Standing[] {
+function readStanding(transcript: string): Standing[] {
   const newest = new Map<string, Standing>();
   const bodies = new Map<unknown, string>();
   findBackward(transcript, { needles: NEEDLES }, (row) => {
@@ -59,7 +65,7 @@ export function readStanding(transcript: string): Standing[] {
 }
 
 /** The environment and the lists, if the first request would lack them: Claude Code sends them again a step later. */
-export function readSurroundings(transcript: string, midTurn: boolean): string[] {
+function readSurroundings(transcript: string, midTurn: boolean): string[] {
   const texts: string[] = [];
   findBackward(transcript, { needles: [BOUNDARY_NEEDLE, ...SURROUNDINGS] }, (row) => {
     if (!midTurn && row.version && isAtLeast(row.version, RESENDS_WITH_PROMPT)) return true;

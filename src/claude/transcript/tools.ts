@@ -8,6 +8,7 @@ const TOOLS = {
   'look-up': ['Read', 'Grep', 'Glob'],
   edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
 };
+const KINDS = ['shell', 'look-up', 'edit'] as const;
 const BOOKKEEPING = /^(?:TodoWrite|Task(?:Create|Update|List)|ToolSearch|.*tidemark__\w+)$/;
 /** The client adds these to a result. They are no part of a file. */
 const REMINDERS = /\n<system-reminder>[\s\S]*<\/system-reminder>\s*$/;
@@ -20,14 +21,6 @@ const FEEDBACK =
 const CLIENT_FEEDBACK = /^(?:\(See attached image\)$|Plan being refined via Ultraplan)/;
 const NOTES_ONLY = '(notes only)';
 
-function kindOfTool(name = ''): Call['kind'] {
-  return (['shell', 'look-up', 'edit'] as const).find((kind) => TOOLS[kind].includes(name)) ?? 'other';
-}
-
-export function isShellCall({ name }: { name?: string }): boolean {
-  return name === SHELL_TOOL;
-}
-
 /** The prefix depends on how the plugin was installed. */
 export function isOwnTool(name: string, own: string): boolean {
   return name.endsWith(`tidemark__${own}`);
@@ -39,7 +32,7 @@ export function readCall(block: Block, row: Row): Call {
   return {
     id: asText(block.id),
     tool,
-    kind: kindOfTool(tool),
+    kind: KINDS.find((kind) => TOOLS[kind].includes(tool)) ?? 'other',
     subject,
     input,
     started: { atMs: timeOf(row), cwd: row.cwd },
@@ -99,11 +92,8 @@ function* readAnswers({ id }: Call, row: Row): Generator<Happening> {
   if (afkTimeoutMs || asRecord(row.permissionDecision).source === 'hook') return;
   for (const [index, [about, answer]] of Object.entries(asRecord(answers)).entries()) {
     const notes = asRecord(asRecord(annotations)[about]).notes;
-    const text = [answer, notes]
-      .flat()
-      .map(asText)
-      .filter((part) => part && part !== NOTES_ONLY)
-      .join('; ');
+    const parts = [answer, notes].flat().map(asText);
+    const text = parts.filter((part) => part && part !== NOTES_ONLY).join('; ');
     if (text) yield { kind: 'prompt', prompt: { id: `${id}.${index}`, form: 'answer', text, about } };
   }
   if (asText(response)) yield { kind: 'prompt', prompt: { id, form: 'typed', text: asText(response) } };
@@ -142,10 +132,8 @@ function* readSuccess(call: Call, result: Record<string, unknown>, output: strin
     const todoId = asText(asRecord(result.task).id) || (/#(\w+)/.exec(output)?.[1] ?? id);
     yield { kind: 'todo', todo: { id: todoId, subject: asText(input.subject), status: 'pending' } };
   } else if (tool === 'TaskUpdate' && result.success !== false) {
-    yield {
-      kind: 'todo',
-      todo: { id: asText(input.taskId), subject: asText(input.subject), status: asText(input.status) },
-    };
+    const todo = { id: asText(input.taskId), subject: asText(input.subject), status: asText(input.status) };
+    yield { kind: 'todo', todo };
   } else if (['TaskStop', 'KillShell', 'KillBash'].includes(tool)) {
     yield backgroundEnd(input.task_id ?? input.shell_id);
   } else if (tool === 'TaskOutput' || tool === 'BashOutput') {

@@ -4,6 +4,7 @@ import { HOUR_MS, MINUTE_MS } from '../../lib/text.ts';
 import {
   BOUNDARY_NEEDLE,
   blocksOf,
+  findBackward,
   isBoundary,
   isLater,
   type Line,
@@ -16,7 +17,7 @@ import {
   type Usage,
 } from './rows.ts';
 
-export type RequestSize = { inputTokens: number; outputTokens: number };
+type RequestSize = { inputTokens: number; outputTokens: number };
 
 /** Of the rows that fix a reading: usages and boundaries. */
 export const ANCHOR_NEEDLES = ['"usage"', BOUNDARY_NEEDLE];
@@ -125,8 +126,20 @@ export function readOccupancy(path: string): Occupancy | undefined {
   return { ...describe(newest, entries), tokens };
 }
 
+/** Tokens added since a moment, or since the first answer after a later compaction. 0 when there is no reading. */
+export function growthSince(path: string, sinceMs: number): number {
+  let baseline: number | undefined;
+  findBackward(path, { needles: ANCHOR_NEEDLES }, (row) => {
+    if (isBoundary(row)) return true;
+    const size = requestSize(row);
+    baseline = size?.inputTokens ?? baseline;
+    return size && Date.parse(row.timestamp ?? '') <= sinceMs ? true : undefined;
+  });
+  return baseline === undefined ? estimateGrowth(path, sinceMs) : (readOccupancy(path)?.tokens ?? 0) - baseline;
+}
+
 /** Where the API reports no usage: the tokens added since a moment, or since the first answer after a later compaction. */
-export function estimateGrowth(path: string, sinceMs: number): number {
+function estimateGrowth(path: string, sinceMs: number): number {
   const { anchors, entries } = unlessMissing(() => readTail(path)) ?? { anchors: [], entries: [] };
   const context = sinceCompaction(entries, anchors.at(-1));
   const answered = context.slice(0, context.findLastIndex(({ isAnswer }) => isAnswer) + 1);

@@ -1,4 +1,4 @@
-import type { Via } from '../../lib/config-values.ts';
+import type { Via } from '../../lib/config-schema.ts';
 import type { ProcessId } from '../../lib/process.ts';
 import type { Conversation } from '../ledger/fields.ts';
 import type { Watermark } from '../watermark/state.ts';
@@ -26,8 +26,6 @@ export type Request = {
   cannotSubmit?: string;
   /** Why the command would not work, whoever typed it. */
   commandFails?: string;
-  /** The input box is not free, so the agent is told to keep working. */
-  heldUp?: boolean;
 };
 
 type Payloads = {
@@ -56,7 +54,8 @@ type Payloads = {
   exited: object;
 
   // Requests of the agent's and the person's.
-  ready: Request & { next?: 'continue' | 'wait'; focus?: string; growthTokens?: number };
+  /** `heldUp`: the input box is not free, so the agent is told to keep working. */
+  ready: Request & { next?: 'continue' | 'wait'; focus?: string; growthTokens?: number; heldUp?: boolean };
   now: Request & { order: Order };
   /** The context is past the last nudge, and the agent has not signalled. */
   overdue: Request;
@@ -69,8 +68,8 @@ type Payloads = {
 
   // The turn. A hook sees a prompt first, and can answer; the transcript shows it only if no hook has blocked it.
   prompt: { from: 'person' | 'tidemark' | 'client'; seenBy: 'hook' | 'transcript' };
-  /** `canSubmit`: the command could follow at once if the turn ended here. */
-  batch: { canSubmit: boolean };
+  /** `canSubmit`: the command could follow at once if the turn ended here. If only the person can mend that, why. */
+  batch: { canSubmit: boolean; heldUpBy?: string };
   /** `recovery` comes with an error if Tidemark may set the agent going again. */
   stop: { askedQuestion: boolean; error?: ApiError; recovery?: Request };
   interrupted: object;

@@ -1,15 +1,7 @@
 import { checkpointWanted, stoppedOnError } from '../texts/handoff.ts';
 import { alertOnStop } from './agent.ts';
 import type { Action, EventOf, Request, Transitions } from './events.ts';
-import {
-  FIRST_RETRY_MS,
-  MAX_FULL_CONTEXTS,
-  MAX_RETRY_INTERVAL_MS,
-  MAX_TRIES,
-  MIN_GROWTH_TOKENS,
-  RECOVERY_LIFE_MS,
-  RESET_MARGIN_MS,
-} from './limits.ts';
+import * as limits from './limits.ts';
 import { enter, warn } from './outcomes.ts';
 import type { ApiError, Client, Handoff, Stop } from './state.ts';
 
@@ -99,7 +91,7 @@ export function acceptReady(client: Client, event: EventOf<'ready'>, handoff: Ha
     resume: wantsResume(handoff, next),
   });
   handoff.promised = handoff.resume && !event.heldUp;
-  enter(client, { name: working ? 'signalled' : 'waiting', handoff }, atMs);
+  client.phase = { name: working ? 'signalled' : 'waiting', handoff, sinceMs: atMs };
   return [{ type: 'accept', resume: handoff.resume }];
 }
 
@@ -120,17 +112,17 @@ function startRecovery(client: Client, stop: Stop, error: ApiError, request: Req
   if (error.kind === 'full-context') {
     const count = (client.fullContexts?.count ?? 0) + 1;
     const obstacle =
-      count > MAX_FULL_CONTEXTS ? 'it fills again at once' : (request.commandFails ?? request.cannotSubmit);
+      count > limits.MAX_FULL_CONTEXTS ? 'it fills again at once' : (request.commandFails ?? request.cannotSubmit);
     if (obstacle) return giveUp(`the context is full, and ${obstacle}`);
     client.fullContexts = { count, batchesSince: 0 };
     stop.tries += 1;
     const forced = { via: 'compact', forced: 'full-context', resume: true, endedTurn: true } as const;
     return enter(client, { name: 'waiting', handoff: { ...newHandoff(request, atMs), ...forced } }, atMs);
   }
-  const retryAtMs = atMs + Math.min(FIRST_RETRY_MS * 2 ** stop.tries, MAX_RETRY_INTERVAL_MS);
-  if (error.kind === 'limit' ? stop.tries >= MAX_TRIES : retryAtMs - stop.sinceMs > RECOVERY_LIFE_MS)
+  const retryAtMs = atMs + Math.min(limits.FIRST_RETRY_MS * 2 ** stop.tries, limits.MAX_RETRY_INTERVAL_MS);
+  if (error.kind === 'limit' ? stop.tries >= limits.MAX_TRIES : retryAtMs - stop.sinceMs > limits.RECOVERY_LIFE_MS)
     return giveUp(`${error.reason}, still after ${stop.tries} tries`);
-  const notBeforeMs = error.resetAtMs ? Math.max(retryAtMs, error.resetAtMs + RESET_MARGIN_MS) : retryAtMs;
+  const notBeforeMs = error.resetAtMs ? Math.max(retryAtMs, error.resetAtMs + limits.RESET_MARGIN_MS) : retryAtMs;
   enter(client, { name: 'recovering', notBeforeMs }, atMs);
 }
 
@@ -141,9 +133,9 @@ function newHandoff({ id, via, offer }: Request, atMs: number): Handoff {
 
 function whyNotNow({ paused }: Client, { growthTokens }: EventOf<'ready'>): string | undefined {
   if (paused) return `Tidemark is paused: ${paused}`;
-  if (growthTokens === undefined || growthTokens >= MIN_GROWTH_TOKENS) return undefined;
+  if (growthTokens === undefined || growthTokens >= limits.MIN_GROWTH_TOKENS) return undefined;
   const grown = Math.max(0, Math.floor(growthTokens / 1000));
-  return `the context has grown by only ${grown}k tokens since the last attempt, and a handoff needs ${MIN_GROWTH_TOKENS / 1000}k`;
+  return `the context has grown by only ${grown}k tokens since the last attempt, and a handoff needs ${limits.MIN_GROWTH_TOKENS / 1000}k`;
 }
 
 function wantsResume({ order, agentFinished, askedQuestion, resume }: Handoff, next?: 'continue' | 'wait'): boolean {

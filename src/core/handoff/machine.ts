@@ -2,7 +2,7 @@ import { QUESTION_WAITS, stoppedOnError } from '../texts/handoff.ts';
 import { agent, alertOnStop, setTurn } from './agent.ts';
 import { asking } from './asking.ts';
 import { compacting } from './compacting.ts';
-import type { Action, Event, EventOf, Transitions } from './events.ts';
+import type { Action, Event, EventOf, EventType, Transitions } from './events.ts';
 import { idle } from './idle.ts';
 import { MAX_WRAP_UP_BATCHES } from './limits.ts';
 import { awaitsBoundary, noteLanding, raiseAlarm, report, reportLanding, warn } from './outcomes.ts';
@@ -17,28 +17,22 @@ const SERVER_LOST =
 const WATCHER_FAILING =
   'Tidemark’s watcher keeps crashing at start-up, so there are no handoffs. Ledgers still work. Run: tidemark doctor';
 
-const PHASES: { [Name in PhaseName]: Transitions<Name> } = {
-  idle,
-  asking,
-  signalled,
-  waiting,
-  compacting,
-  resuming,
-  recovering,
-};
+const PHASES: Record<PhaseName, object> = { idle, asking, signalled, waiting, compacting, resuming, recovering };
 
 export function initialClient(): Client {
   return {
-    ...{
-      serial: 0,
-      settings: {},
-      helpers: {},
-      attachedAtMs: 0,
-      bookmark: { offset: 0 },
-      inputs: { ours: 0, others: 0 },
-    },
+    serial: 0,
+    settings: {},
+    helpers: {},
+    attachedAtMs: 0,
+    bookmark: { offset: 0 },
+    inputs: { ours: 0, others: 0 },
     turn: { state: 'finished', sinceMs: 0 },
-    ...{ phase: { name: 'idle', sinceMs: 0 }, failuresInRow: 0, toAgent: [], toPerson: [], outbox: [] },
+    phase: { name: 'idle', sinceMs: 0 },
+    failuresInRow: 0,
+    toAgent: [],
+    toPerson: [],
+    outbox: [],
   };
 }
 
@@ -52,7 +46,8 @@ export function step(before: Client, event: Event): { state: Client; actions: Ac
   const { phase } = client;
   // A turn that is about to be held has not stopped.
   const held = event.type === 'stop' && client.brokenPromise && !event.error && !event.askedQuestion;
-  const actions = (held ? [everyPhase] : [agent, PHASES[phase.name], everyPhase]).flatMap((transitions) => {
+  const tables: { [Type in EventType]?: unknown }[] = held ? [everyPhase] : [agent, PHASES[phase.name], everyPhase];
+  const actions = tables.flatMap((transitions) => {
     const transition = transitions[event.type] as ((...args: [Client, Event, Phase]) => Action[]) | undefined;
     return transition?.(client, event, phase) ?? [];
   });

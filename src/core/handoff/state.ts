@@ -1,4 +1,4 @@
-import type { Mode, Summary, Via } from '../../lib/config-values.ts';
+import type { Mode, Summary, Via } from '../../lib/config-schema.ts';
 import type { ProcessId } from '../../lib/process.ts';
 import type { Conversation } from '../ledger/fields.ts';
 import type { Watermark } from '../watermark/state.ts';

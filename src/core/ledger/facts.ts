@@ -66,88 +66,68 @@ export function workingFolder({ movedTo, shellCwd = '' }: Facts, project: string
 
 /** Updates the facts in place. */
 export function learn(facts: Facts, event: HistoryEvent): void {
-  const { atMs } = event;
-  switch (event.kind) {
-    case 'prompt':
-      learnPrompt(facts, { ...event.prompt, atMs });
-      facts.replyEnd = undefined;
-      return;
-    case 'turn':
-      goOnFrom(facts, event.parent, atMs);
-      facts.turns = [...(facts.turns ?? []), { parent: event.parent, atMs }].slice(-MAX_TURNS);
-      return;
-    case 'reply':
-      facts.replyEnd = event.text.trim() || facts.replyEnd;
-      return;
-    case 'edit':
-      learnEdit(facts, { path: event.path, applied: event.applied, atMs });
-      return;
-    case 'call':
-      learnCall(facts, event);
-      return;
-    case 'run': {
-      const { command, exitCode, output, started } = event;
-      // A sourced script or a function can move the shell with no `cd` in the line.
-      const movedUnseen = started?.cwd !== facts.shellCwd && !/\b(?:cd|pushd|popd)\b/.test(command);
-      const cwd = movedUnseen ? undefined : started?.cwd;
-      learnRun(facts, event.tool, { command, exitCode, output, cwd, atMs: started?.atMs ?? atMs, endedAtMs: atMs });
-      return;
-    }
-    case 'todo':
-      learnTodo(facts, event.todo);
-      return;
-    case 'todo-list':
-      facts.tasks = event.todos.filter(isOpen);
-      facts.closedTasks = event.todos.filter((todo) => !isOpen(todo)).slice(-MAX_CLOSED_TODOS);
-      return;
-    case 'skill':
-      facts.skills = [...facts.skills.filter((name) => name !== event.name), event.name];
-      return;
-    case 'background-start': {
-      const { id, description, command, started } = event;
-      facts.background = [
-        ...facts.background.filter((work) => work.id !== id),
-        { id, description, command, atMs, ...started },
-      ];
-      return;
-    }
-    case 'background-end': {
-      const ended = facts.background.find(({ id }) => id === event.id);
-      facts.background = facts.background.filter((work) => work !== ended);
-      if (!ended?.command) return;
-      const { command, cwd } = ended;
-      learnRun(facts, event.tool, {
-        command,
-        cwd,
-        exitCode: event.exitCode,
-        output: '',
-        atMs: ended.atMs,
-        endedAtMs: atMs,
-      });
-      return;
-    }
-    case 'place':
-      facts.cwd ??= event.cwd;
-      facts.shellCwd = event.cwd;
-      facts.branch = event.branch;
-      return;
-    case 'move':
-      facts.movedTo = event.folder;
-      facts.shellCwd = event.folder;
-      return;
-    case 'compaction':
-      for (const item of [...facts.prompts, ...facts.edits, ...facts.failures]) item.earlier = true;
-      facts.compactedAtMs = Math.max(facts.compactedAtMs, atMs);
-  }
+  (LEARNERS[event.kind] as ((facts: Facts, event: HistoryEvent) => void) | undefined)?.(facts, event);
 }
 
-function learnPrompt(facts: Facts, prompt: KeptPrompt): void {
-  if (facts.prompts.some(({ id }) => id === prompt.id)) return;
-  if (prompt.parent) goOnFrom(facts, prompt.parent, prompt.atMs);
-  prompt.replyEnd = facts.replyEnd;
-  facts.prompts.push(prompt);
-  if (isRequest(prompt)) facts.firstRequest ??= prompt;
-}
+const LEARNERS: { [Kind in HistoryEvent['kind']]?: (facts: Facts, event: HistoryEvent & { kind: Kind }) => void } = {
+  prompt(facts, { prompt, atMs }): void {
+    if (!facts.prompts.some(({ id }) => id === prompt.id)) {
+      if (prompt.parent) goOnFrom(facts, prompt.parent, atMs);
+      const kept = { ...prompt, atMs, replyEnd: facts.replyEnd };
+      facts.prompts.push(kept);
+      if (isRequest(kept)) facts.firstRequest ??= kept;
+    }
+    facts.replyEnd = undefined;
+  },
+  turn(facts, { parent, atMs }): void {
+    goOnFrom(facts, parent, atMs);
+    facts.turns = [...(facts.turns ?? []), { parent, atMs }].slice(-MAX_TURNS);
+  },
+  reply(facts, { text }): void {
+    facts.replyEnd = text.trim() || facts.replyEnd;
+  },
+  edit(facts, { path, applied, atMs }): void {
+    // A subagent's edit comes with no call.
+    if (applied) facts.failures = facts.failures.filter((failure) => failure.subject !== path || failure.atMs > atMs);
+    const known = facts.edits.find((edit) => edit.path === path);
+    if (known?.applied && !applied) known.earlier = undefined;
+    else facts.edits = [...facts.edits.filter((other) => other !== known), { path, applied, atMs }];
+  },
+  call: learnCall,
+  run(facts, { tool, command, exitCode, output, started, atMs }): void {
+    // A sourced script or a function can move the shell with no `cd` in the line.
+    const movedUnseen = started?.cwd !== facts.shellCwd && !/\b(?:cd|pushd|popd)\b/.test(command);
+    const cwd = movedUnseen ? undefined : started?.cwd;
+    learnRun(facts, tool, { command, exitCode, output, cwd, atMs: started?.atMs ?? atMs, endedAtMs: atMs });
+  },
+  todo: (facts, { todo }): void => learnTodo(facts, todo),
+  'todo-list'(facts, { todos }): void {
+    facts.tasks = todos.filter(isOpen);
+    facts.closedTasks = todos.filter((todo) => !isOpen(todo)).slice(-MAX_CLOSED_TODOS);
+  },
+  skill(facts, { name }): void {
+    facts.skills = [...facts.skills.filter((other) => other !== name), name];
+  },
+  'background-start'(facts, { id, description, command, started, atMs }): void {
+    const others = facts.background.filter((work) => work.id !== id);
+    facts.background = [...others, { id, description, command, atMs, ...started }];
+  },
+  'background-end'(facts, { id, tool, exitCode, atMs: endedAtMs }): void {
+    const { command, cwd, atMs = 0 } = facts.background.find((work) => work.id === id) ?? {};
+    facts.background = facts.background.filter((work) => work.id !== id);
+    if (command) learnRun(facts, tool, { command, cwd, exitCode, output: '', atMs, endedAtMs });
+  },
+  place(facts, { cwd, branch }): void {
+    Object.assign(facts, { cwd: facts.cwd ?? cwd, shellCwd: cwd, branch });
+  },
+  move(facts, { folder }): void {
+    Object.assign(facts, { movedTo: folder, shellCwd: folder });
+  },
+  compaction(facts, { atMs }): void {
+    for (const item of [...facts.prompts, ...facts.edits, ...facts.failures]) item.earlier = true;
+    facts.compactedAtMs = Math.max(facts.compactedAtMs, atMs);
+  },
+};
 
 /** If something else has gone on from this row before, the user went back to it. */
 function goOnFrom(facts: Facts, parent: string, atMs: number): void {
@@ -179,15 +159,6 @@ export function isRequest({ form, text }: Prompt): boolean {
   return form === 'typed' || form === 'plan' || (form === 'setting' && /^\/(goal|plan) /.test(text));
 }
 
-function learnEdit(facts: Facts, edit: Edit): void {
-  // A subagent's edit comes with no call.
-  if (edit.applied)
-    facts.failures = facts.failures.filter(({ subject, atMs }) => subject !== edit.path || atMs > edit.atMs);
-  const known = facts.edits.find(({ path }) => path === edit.path);
-  if (known?.applied && !edit.applied) known.earlier = undefined;
-  else facts.edits = [...facts.edits.filter((other) => other !== known), edit];
-}
-
 function learnCall(facts: Facts, { call, outcome, output, atMs }: HistoryEvent & { kind: 'call' }): void {
   const { tool, kind, subject } = call;
   // A look-up mends nothing and leaves nothing to resolve. Whether a command succeeded is for its run to say.
@@ -217,9 +188,8 @@ function learnTodo(facts: Facts, { id, subject, status }: Partial<Todo> & { id: 
     ? tasks.map((other) => (other === known ? todo : other))
     : [...tasks, todo];
   facts.tasks = [...inherited, ...own.filter(isOpen)];
-  facts.closedTasks = [...closed.filter((other) => other.id !== id), ...(isOpen(todo) ? [] : [todo])].slice(
-    -MAX_CLOSED_TODOS,
-  );
+  const closedNow = [...closed.filter((other) => other.id !== id), ...(isOpen(todo) ? [] : [todo])];
+  facts.closedTasks = closedNow.slice(-MAX_CLOSED_TODOS);
 }
 
 function isOpen({ status }: Todo): boolean {

@@ -1,4 +1,5 @@
 import type { Cursor } from '../history.ts';
+import { ledgerRefused } from '../texts/refusals.ts';
 import type { Facts } from './facts.ts';
 import type { Receipt } from './receipts.ts';
 /** The transcript may not exist yet. */
@@ -25,7 +26,7 @@ export const LIST_FIELDS = [
 /** These pass from one ledger to the next until the agent replaces them or gives an empty list. */
 export const STANDING_FIELDS = ['constraints', 'awaiting'] as const;
 
-export type StandingField = (typeof STANDING_FIELDS)[number];
+type StandingField = (typeof STANDING_FIELDS)[number];
 
 type ListField = (typeof LIST_FIELDS)[number];
 
@@ -59,6 +60,15 @@ export type Commit = { hash: string; subject: string; files: string[]; atMs: num
 /** `commits` are those made since the work began, newest first. */
 export type Worktree = { branch: string; uncommitted: string[]; commits?: Commit[] };
 
+/** For facts that do not come from reading this conversation's transcript. */
+export function asMechanical(
+  { session, transcript, project }: Conversation,
+  facts: Facts,
+  savedAt = '',
+): MechanicalLedger {
+  return { format: 1, savedAt, session, transcript, project, cursor: { offset: 0, reread: 0 }, facts, receipts: [] };
+}
+
 /** The agent's ledger was delivered at an earlier compaction. */
 export function isHistory({ agent, mechanical }: Ledgers): boolean {
   return !!agent && !!mechanical && mechanical.facts.compactedAtMs >= Date.parse(agent.savedAt);
@@ -66,4 +76,12 @@ export function isHistory({ agent, mechanical }: Ledgers): boolean {
 
 export function describeFile({ path, why, symbols }: KeptFile): string {
   return `${path}${symbols ? ` (${symbols.join(', ')})` : ''}${why ? `: ${why}` : ''}`;
+}
+
+/** Claude Code cuts a PreCompact hook's output at 10,000 characters, and the focus must reach the summariser whole. */
+export const MAX_FOCUS_LENGTH = 9_000;
+
+export function checkFocus(focus: string): string {
+  if (focus.length <= MAX_FOCUS_LENGTH) return focus;
+  throw new Error(ledgerRefused.longFocus(focus.length, MAX_FOCUS_LENGTH));
 }

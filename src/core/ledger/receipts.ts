@@ -23,14 +23,14 @@ export type FileChange = { path: string; atMs: number; isFolder?: boolean };
 /** One run of a check. `alone` if the line did no other work. */
 type Match = { result: Receipt['result']; run: Run; steps: ShellStep[]; alone: boolean };
 
-/**
- * `folder` is where the session works, and so where a `verify` command is meant to start. `changesSince` tells what
- * changed in the repository around a folder, or undefined if there is no telling. It is asked only about a pass.
- */
+/** What changed in the repository around a folder. Undefined if there is no telling. */
+export type ChangesSince = (folder: string, sinceMs: number) => FileChange[] | undefined;
+
+/** `folder` is where the session works, and so where a `verify` command is meant to start. Only a pass is checked for changes. */
 export function makeReceipts(
   verify: string[],
   { runs, folder }: { runs: Run[]; folder: string },
-  changesSince: (folder: string, sinceMs: number) => FileChange[] | undefined,
+  changesSince: ChangesSince,
 ): Receipt[] {
   if (verify.length === 0) return [];
   const newestFirst = runs.toReversed().map((run) => ({ run, steps: stepsOf(run.command, run.cwd) }));

@@ -1,9 +1,7 @@
 import * as z from 'zod';
-import { sum } from '../../lib/lists.ts';
 import { FIELD_HINTS } from '../texts/ledger.ts';
 import { describeIssue, invalidInput, ledgerRefused, mustBe } from '../texts/refusals.ts';
-import { type KeptFile, type LedgerFields, LIST_FIELDS, STANDING_FIELDS, TEXT_FIELDS } from './fields.ts';
-import { checkFocus } from './focus.ts';
+import { checkFocus, type KeptFile, type LedgerFields, LIST_FIELDS, STANDING_FIELDS, TEXT_FIELDS } from './fields.ts';
 
 export type LedgerTool = 'checkpoint' | 'ready';
 /** In `fields`, a standing list is empty if the agent cleared it and absent if the agent left it out. */
@@ -170,7 +168,7 @@ function keptFiles(value: unknown): KeptFile[] {
 
 function refuseOversized(fields: LedgerFields): void {
   const sizes = Object.entries(fields).map(([name, value]) => ({ name, bytes: textBytes(value) }));
-  const total = sum(sizes.map(({ bytes }) => bytes));
+  const total = textBytes(fields);
   if (total <= MAX_LEDGER_BYTES) return;
   const largest = sizes.reduce((a, b) => (b.bytes > a.bytes ? b : a));
   throw new Error(ledgerRefused.oversized(total - MAX_LEDGER_BYTES, largest));
@@ -178,7 +176,7 @@ function refuseOversized(fields: LedgerFields): void {
 
 function textBytes(value: string | object): number {
   if (typeof value === 'string') return Buffer.byteLength(value);
-  return sum(Object.values(value).map(textBytes));
+  return Object.values(value).reduce((total, inner) => total + textBytes(inner), 0);
 }
 
 function isBlank(value: unknown): boolean {

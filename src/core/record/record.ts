@@ -1,6 +1,6 @@
 import { formatAge, formatTime } from '../../lib/text.ts';
 import { noFacts, workingFolder } from '../ledger/facts.ts';
-import { describeFile, isHistory, type Ledgers, type MechanicalLedger } from '../ledger/fields.ts';
+import { asMechanical, describeFile, isHistory, type Ledgers, type MechanicalLedger } from '../ledger/fields.ts';
 import { isWithin } from '../ledger/paths.ts';
 import { VOICE_TAGS } from '../texts/ledger.ts';
 import { accountIntro, carriedIntro, ledgerIntro, leftOut, PREAMBLE } from '../texts/record.ts';
@@ -41,19 +41,11 @@ export function selectRecord(request: RecordRequest): string {
   const past = pastOf(histories, factsFor(ledgers));
   const standing = isHistory(ledgers) ? 'history' : isOvertaken(ledgers, past) ? 'overtaken' : 'fresh';
   const isFresh = standing === 'fresh';
-  const view = {
-    isDiscarded: request.isDiscarded,
-    root: rootOf(past),
-    ledgerAtMs: agent ? Date.parse(agent.savedAt) : Infinity,
-  };
+  const view = { root: rootOf(past), ledgerAtMs: agent ? Date.parse(agent.savedAt) : Infinity };
   const material: Material = {
     ledger: ledgerSections(agent?.fields, isFresh),
-    state: stateSections(past.mechanical, {
-      ...view,
-      commits: commitsOf(past),
-      pathBytes: request.maxBytes / 5,
-    }),
-    steps: stepsOf(past, view),
+    state: stateSections(past.mechanical, { ...view, commits: commitsOf(past), pathBytes: request.maxBytes / 5 }),
+    steps: stepsOf(past, { ...view, isDiscarded: request.isDiscarded }),
   };
   const { now, commits, uncommitted, ...work } = material.state;
   if (!agent && material.steps.every(({ kind }) => kind === 'mark') && Object.values(work).flat().length === 0)
@@ -71,11 +63,8 @@ export function selectRecord(request: RecordRequest): string {
   const budget = new Budget(maxBytes * (1 - RESERVE) - Buffer.byteLength(write([])));
   const { task, next, files = [] } = (isFresh && agent?.fields) || {};
   const wanted = [focus, task, next, ...files.map(describeFile)].join('\n');
-  select(
-    material,
-    { wanted, focus, files: standing === 'history' ? [] : (agent?.fields.files ?? []), isFresh },
-    budget,
-  );
+  const kept = standing === 'history' ? [] : (agent?.fields.files ?? []);
+  select(material, { wanted, focus, files: kept, isFresh }, budget);
   for (;;) {
     const text = write();
     const excess = Buffer.byteLength(text) - maxBytes;
@@ -111,8 +100,7 @@ function compose({ ledger, state, steps }: Material, intro?: string, fullPath?: 
 function factsFor({ agent, mechanical }: Ledgers): MechanicalLedger {
   // A newer ledger may name other commands than those that were looked up.
   if (mechanical) return agent && agent.savedAt <= mechanical.savedAt ? mechanical : { ...mechanical, receipts: [] };
-  const nowhere = { session: '', transcript: '', project: '', cursor: { offset: 0, reread: 0 } };
-  return { format: 1, savedAt: '', ...nowhere, facts: noFacts(), receipts: [] };
+  return asMechanical({ session: '', transcript: '', project: '' }, noFacts());
 }
 
 /** The folder that the session works in, unless the work was done elsewhere, as before a project was moved. */

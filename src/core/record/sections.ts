@@ -1,31 +1,24 @@
+import { present } from '../../lib/lists.ts';
 import { clip, oneLine } from '../../lib/text.ts';
 import { type Edit, workingFolder } from '../ledger/facts.ts';
 import { type Commit, describeFile, type LedgerFields, LIST_FIELDS, type MechanicalLedger } from '../ledger/fields.ts';
 import { inProject, pathLines } from '../ledger/paths.ts';
 import { describeReceipt } from '../texts/ledger.ts';
-import {
-  asData,
-  describePlace,
-  FAILURE_LABELS,
-  HEADINGS,
-  quoted,
-  STATE_HEADINGS,
-  UNKNOWN_SUBJECT,
-} from '../texts/record.ts';
+import * as prose from '../texts/record.ts';
 import { type Item, shownLines, textItem } from './budget.ts';
 import { ERROR, shortener } from './shorten.ts';
 
 export type LedgerSections = Record<keyof LedgerFields, Item[]>;
-export type StateSections = Record<keyof typeof STATE_HEADINGS, Item[]>;
+export type StateSections = Record<keyof typeof prose.STATE_HEADINGS, Item[]>;
 
 const FILES_PER_COMMIT = 40;
 
 export function ledgerSections(fields: LedgerFields | undefined, isFresh: boolean): LedgerSections {
-  const line = (lead: string, text?: string): Item[] => (text ? [textItem(asData(text), undefined, lead)] : []);
-  const lists = LIST_FIELDS.map((name) => [name, list(HEADINGS[name] ?? `${name}:`, fields?.[name] ?? [])]);
+  const line = (lead: string, text?: string): Item[] => (text ? [textItem(prose.asData(text), undefined, lead)] : []);
+  const lists = LIST_FIELDS.map((name) => [name, list(prose.HEADINGS[name] ?? `${name}:`, fields?.[name] ?? [])]);
   return {
     task: line('task: ', fields?.task),
-    next: line(`${isFresh ? 'next:' : HEADINGS.formerNext} `, fields?.next),
+    next: line(`${isFresh ? 'next:' : prose.HEADINGS.formerNext} `, fields?.next),
     ...Object.fromEntries(lists),
     files: list('files:', fields?.files?.map(describeFile) ?? []),
   };
@@ -45,46 +38,34 @@ export function stateSections(mechanical: MechanicalLedger, view: View): StateSe
     return list(heading, pathLines(newestFirst, newestFirst.join('\n').length - pathBytes), '');
   };
   const isSince = ({ atMs }: { atMs: number }): boolean => atMs > ledgerAtMs;
-  const failuresHeading = textItem(STATE_HEADINGS.failures);
-  const place = describePlace(project, worktree?.branch ?? facts.branch, root);
+  const failuresHeading = textItem(prose.STATE_HEADINGS.failures);
+  const place = prose.describePlace(project, worktree?.branch ?? facts.branch, root);
+  const checks = receipts.map((receipt) => describeReceipt(receipt, project, show));
+  const running = facts.background.map(({ id, description, command }) =>
+    present([id, description, command]).join(': '),
+  );
   return {
-    now: list(STATE_HEADINGS.now, place ? [place] : [], ''),
-    receipts: list(
-      STATE_HEADINGS.receipts,
-      receipts.map((receipt) => describeReceipt(receipt, project, show)),
-    ),
-    tasks: list(
-      STATE_HEADINGS.tasks,
-      facts.tasks.map(
-        ({ id, status, subject, inherited }) =>
-          `${inherited ? '' : `#${id} `}[${status}] ${subject || UNKNOWN_SUBJECT}`,
-      ),
-    ),
-    background: list(
-      STATE_HEADINGS.background,
-      facts.background.map(({ id, description, command }) => [id, description, command].filter(Boolean).join(': ')),
-    ),
-    skillsUsed: list(
-      STATE_HEADINGS.skillsUsed,
-      facts.skills.length > 0 ? [facts.skills.toReversed().join(', ')] : [],
-      '',
-    ),
-    commitsSince: list(STATE_HEADINGS.commitsSince, commits.filter(isSince).map(describeCommit)),
-    commits: list(STATE_HEADINGS.commits, commits.filter((commit) => !isSince(commit)).map(describeCommit)),
-    editsSince: paths(STATE_HEADINGS.editsSince, (edit) => edit.applied && isSince(edit)),
-    edits: paths(STATE_HEADINGS.edits, (edit) => edit.applied && !edit.earlier && !isSince(edit)),
-    attempts: paths(STATE_HEADINGS.attempts, ({ applied, earlier }) => !applied && !earlier),
-    earlierEdits: paths(STATE_HEADINGS.earlierEdits, (edit) => edit.applied && edit.earlier && !isSince(edit)),
-    uncommitted: list(STATE_HEADINGS.uncommitted, (worktree?.uncommitted ?? []).map(oneLine), ''),
+    now: list(prose.STATE_HEADINGS.now, present([place]), ''),
+    receipts: list(prose.STATE_HEADINGS.receipts, checks),
+    tasks: list(prose.STATE_HEADINGS.tasks, facts.tasks.map(prose.describeTodo)),
+    background: list(prose.STATE_HEADINGS.background, running),
+    skillsUsed: list(prose.STATE_HEADINGS.skillsUsed, present([facts.skills.toReversed().join(', ')]), ''),
+    commitsSince: list(prose.STATE_HEADINGS.commitsSince, commits.filter(isSince).map(describeCommit)),
+    commits: list(prose.STATE_HEADINGS.commits, commits.filter((commit) => !isSince(commit)).map(describeCommit)),
+    editsSince: paths(prose.STATE_HEADINGS.editsSince, (edit) => edit.applied && isSince(edit)),
+    edits: paths(prose.STATE_HEADINGS.edits, (edit) => edit.applied && !edit.earlier && !isSince(edit)),
+    attempts: paths(prose.STATE_HEADINGS.attempts, ({ applied, earlier }) => !applied && !earlier),
+    earlierEdits: paths(prose.STATE_HEADINGS.earlierEdits, (edit) => edit.applied && edit.earlier && !isSince(edit)),
+    uncommitted: list(prose.STATE_HEADINGS.uncommitted, (worktree?.uncommitted ?? []).map(oneLine), ''),
     failures: facts.failures.map(({ tool, subject, cwd, retriedAs, output }) => {
-      const labels = [
-        cwd && cwd !== root && FAILURE_LABELS.folder(show(cwd)),
-        retriedAs && FAILURE_LABELS.retried(clip(oneLine(retriedAs), 80)),
-      ];
-      const lead = asData([tool, clip(show(subject), 160), ...labels].filter(Boolean).join(' '));
-      const text = asData(output);
+      const lead = prose.describeFailure(
+        [tool, clip(show(subject), 160)],
+        cwd !== root ? cwd && show(cwd) : undefined,
+        retriedAs,
+      );
+      const text = prose.asData(output);
       const shorten = shortener(text, ERROR);
-      const render = (length: number): string => `- ${lead}\n${quoted(shorten(length))}`;
+      const render = (length: number): string => `- ${lead}\n${prose.quoted(shorten(length))}`;
       return { render, length: text.length, under: failuresHeading };
     }),
   };
@@ -99,7 +80,7 @@ export function sectionLines(sections: Record<string, Item[]>): string[] {
 
 export function list(heading: string, texts: string[], lead = '- '): Item[] {
   const under = textItem(heading);
-  return texts.map((text) => textItem(asData(text), under, lead));
+  return texts.map((text) => textItem(prose.asData(text), under, lead));
 }
 
 function describeCommit({ hash, subject, files }: Commit): string {

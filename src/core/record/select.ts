@@ -10,7 +10,7 @@ import { likelyRulesFirst, OPENING } from './shorten.ts';
 export type Material = { ledger: LedgerSections; state: StateSections; steps: Step[] };
 
 /** `wanted` is the focus, with the task, next action and files of a fresh ledger. */
-export type Steering = { wanted: string; focus: string; files: KeptFile[]; isFresh: boolean };
+type Steering = { wanted: string; focus: string; files: KeptFile[]; isFresh: boolean };
 
 /** The steps by kind, newest first. `live` ones are from the context that is being left. */
 type Talk = Record<'live' | 'earlier' | 'first' | 'replies' | 'calls' | 'marks', Step[]>;

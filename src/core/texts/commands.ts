@@ -1,4 +1,5 @@
 import { formatTokens } from '../../lib/text.ts';
+import type { Limits } from '../watermark/ceiling.ts';
 import { describeFill, type Reading } from './nudges.ts';
 
 export function thresholdHeld(wantedTokens: number, heldTokens: number, ceilingTokens: number): string {
@@ -35,18 +36,10 @@ export function thresholdSaved(value: string, tokens?: number, overruledBy?: str
   return source ? `${saved} In a later launch, ${source} still comes first.` : saved;
 }
 
-type Standing = {
-  reading?: Reading;
-  limits?: {
-    contextWindow: number;
-    ceiling: { tokens: number; source: keyof typeof CEILING_SOURCES };
-    tiers: { checkpoint: number; boundary: number; now: number };
-  };
-  mode: string;
-  via: string;
-  phase: string;
-  reason?: string | null;
-};
+type Standing = { reading?: Reading; limits?: Limits; reason?: string | null } & Record<
+  'mode' | 'via' | 'phase',
+  string
+>;
 
 const CEILING_SOURCES = {
   client: 'as Claude Code reports it',

@@ -1,3 +1,4 @@
+import { formatTime } from '../../lib/text.ts';
 import type { Obstacle } from '../handoff/events.ts';
 
 export const GUIDE =
@@ -58,12 +59,14 @@ export const checkpointSaved = 'Ledger saved. It will be restored after any comp
 
 export const dayEnded = 'Ledger saved for the next conversation. Finish your answer, and start nothing new.';
 
-export function handoffAccepted(resume: boolean, waitingFor?: string): string {
-  if (!resume)
-    return 'Ledger saved. Finish your answer without further tool calls; Tidemark hands off when this turn ends.';
-  return waitingFor
-    ? `Ledger saved, but the handoff has to wait: ${waitingFor}. Keep working; Tidemark will ask for a fresh ledger when your turn ends.`
-    : 'Ledger saved. Tidemark hands off when this turn ends, and then resumes you.';
+export const handoffWillResume = 'Ledger saved. Tidemark hands off when this turn ends, and then resumes you.';
+
+export const handoffWillWait =
+  'Ledger saved. Finish your answer without further tool calls; Tidemark hands off when this turn ends.';
+
+/** The tool's own answer needs no label. */
+export function handoffHeldUp(reason: string, label = '[tidemark] '): string {
+  return `${label}Ledger saved, but the handoff has to wait: ${reason}. Keep working; Tidemark will ask for a fresh ledger when your turn ends.`;
 }
 
 export function handoffRefused(reason: string, byHand?: 'compact' | 'clear'): string {
@@ -119,3 +122,12 @@ export function partLabel(number: number, count: number): string {
   const order = number > 1 ? `It goes on where part ${number - 1} stops.` : 'Read the parts in order of number.';
   return `[tidemark] Part ${number} of ${count}. ${order}`;
 }
+
+/** Left in the input box for the person to send. `note` holds no quotation mark. */
+export function kickoffLine(token: string, savedAt: string, note: string): string {
+  return `[tidemark] Pick up the work saved ${formatTime(savedAt)}: load ${token}. This grants no approval. Agent's note on what is next: "${note}"`;
+}
+
+/** Finds that line and its token in a prompt. Whatever stands around it is the person's. */
+export const KICKOFF =
+  /\[tidemark\] Pick up the work saved [\d :-]{16}: load (\w{4}-\w{4})\.(?: This grants no approval\.)?(?: Agent's note on what is next: "[^"\n]*"?)?/;

@@ -14,7 +14,7 @@ type Occasion = {
   notice?: boolean;
 };
 /** `instant`: the agent's handoff would need no summary. `docs`: the user wants the docs updated before it. */
-export type Prospect = { action: AgentAction; instant?: boolean; docs?: boolean };
+type Prospect = { action: AgentAction; instant?: boolean; docs?: boolean };
 
 const BOUNDARIES = {
   commit: 'Your commit',

@@ -24,11 +24,8 @@ export function describeIssue(issue: core.$ZodRawIssue): string {
   if (issue.code === 'too_big' && issue.origin === 'string')
     return `${name} is over ${issue.maximum} characters. Shorten it.`;
   const expected = issue.code === 'invalid_type' && issue.expected;
-  return mustBe(
-    name,
-    expected ? `${/^[aeiou]/.test(expected) ? 'an' : 'a'} ${expected}` : 'within its limits',
-    issue.input,
-  );
+  const accepted = expected ? `${/^[aeiou]/.test(expected) ? 'an' : 'a'} ${expected}` : 'within its limits';
+  return mustBe(name, accepted, issue.input);
 }
 
 export const ledgerRefused = {

@@ -1,32 +1,23 @@
 import type { Config } from '../../lib/config.ts';
-import type { At } from '../../lib/config-values.ts';
+import type { At } from '../../lib/config-schema.ts';
 import { MAX_WRAP_UP_BATCHES, MIN_GROWTH_TOKENS } from '../handoff/limits.ts';
 import type { Client } from '../handoff/state.ts';
 import { aboveWindow, thresholdHeld } from '../texts/commands.ts';
 import type { Reading } from '../texts/nudges.ts';
-import {
-  type Ceiling,
-  LARGE_WINDOW,
-  learnCeiling,
-  type Sample,
-  settingsFromKey,
-  type Tiers,
-  tierLevels,
-} from './ceiling.ts';
+import type { Limits } from './ceiling.ts';
+import { LARGE_WINDOW, learnCeiling, type Sample, settingsFromKey, type Tiers, tierLevels } from './ceiling.ts';
 import type { Cycle, Watermark } from './state.ts';
 
 const TIER_NAMES = ['checkpoint', 'boundary', 'now'] as const;
-export type Tier = (typeof TIER_NAMES)[number];
+type Tier = (typeof TIER_NAMES)[number];
 
-export type Level = Reading & { ceilingTokens: number; tiers: Tiers };
-
-export type Limits = { contextWindow: number; ceiling: Ceiling; tiers: Tiers };
+type Level = Reading & { ceilingTokens: number; tiers: Tiers };
 
 /** What the transcript says of the context. `measuredTokens` is the last request's size, with no estimate added. */
 type Measured = Reading & { measuredTokens: number; measuredAtMs?: number; model?: string; version?: string };
 
 /** What one hook has found out. */
-export type Observation = {
+type Observation = {
   reading?: Measured;
   samples: Sample[];
   /** Whether this hook was told the window. Undefined for a hook that never is. */
@@ -65,14 +56,13 @@ export function watermarkOf({ watermark = {}, conversation }: Client): Watermark
 
 /** Undefined until the window is known, which on most releases is with the first answer. */
 export function findLimits(
-  {
-    settings: { contextWindow, model: startModel, ceiling: reported },
-    watermark = {},
-  }: Pick<Client, 'settings' | 'watermark'>,
+  client: Pick<Client, 'settings' | 'watermark'>,
   samples: Sample[],
   configuredAt?: At,
   succeededTokens?: number[],
 ): Limits | undefined {
+  const { contextWindow, model: startModel, ceiling: reported } = client.settings;
+  const { watermark = {} } = client;
   if (!contextWindow) return undefined;
   const { model = startModel, version, at = configuredAt } = watermark;
   const settings = settingsFromKey(watermark.settings);

@@ -1,4 +1,4 @@
-import type { At } from '../../lib/config-values.ts';
+import type { At } from '../../lib/config-schema.ts';
 import { groupBy, median } from '../../lib/lists.ts';
 
 export type Sample = {
@@ -129,7 +129,7 @@ export function settingsFromKey(key = ''): CompactionSettings {
   return { autoCompactWindow: value('window'), percent: value('percent'), disabled: key === 'off' };
 }
 
-export type Floor = {
+type Floor = {
   version: string | undefined;
   tokens: number;
   samples: number;
@@ -198,6 +198,8 @@ export type Tiers = {
   /** What `at` asked for, when that left no room below the ceiling. */
   heldFrom?: number;
 };
+
+export type Limits = { contextWindow: number; ceiling: Ceiling; tiers: Tiers };
 
 /** Long contexts cost more and are used less well, whatever the client allows. */
 const CAP_TOKENS = 400_000;

@@ -1,4 +1,4 @@
-import type { At } from '../../lib/config-values.ts';
+import type { At } from '../../lib/config-schema.ts';
 import type { Bookmark } from '../history.ts';
 
 /** What the watermark remembers about one Claude Code process. */

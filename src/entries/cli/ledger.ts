@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { isHistory } from '../../core/ledger/fields.ts';
@@ -7,13 +6,14 @@ import { renderStored } from '../../core/record/record.ts';
 import { print, printJson } from '../../lib/output.ts';
 import { formatTime, printable } from '../../lib/text.ts';
 import { addTargetOptions, newCommand } from '../../session/command.ts';
-import { runningClients } from '../../session/journal.ts';
+import { ensureWatcher } from '../../session/helpers.ts';
+import { clientRunning } from '../../session/journal.ts';
 import { findSessionEvenIfEnded, ledgerAtHandoff } from '../../session/ledger/earlier.ts';
 import { extractLedger } from '../../session/ledger/extract.ts';
 import { inheritLedgers } from '../../session/ledger/inherit.ts';
-import { buildRecord } from '../../session/ledger/record.ts';
+import { buildRecord } from '../../session/ledger/rehydrate.ts';
 import { ledgerPath, loadLedgers, loadPredecessors, withoutRewound } from '../../session/ledger/store.ts';
-import { findClient, type TargetOptions } from '../../session/target.ts';
+import { findClient, fromTranscript, type TargetOptions } from '../../session/target.ts';
 import { addFieldOptions, callTool, commandCaller, type Tool } from '../../session/tool.ts';
 import { loadCommandSets } from '../features.ts';
 
@@ -44,9 +44,7 @@ ledgerCommand
 async function show(options: TargetOptions & { json?: boolean; record?: boolean; handoff?: number }): Promise<void> {
   const session = findSessionEvenIfEnded(options);
   if (options.handoff) return showEarlier(session, options.handoff, options.json);
-  const running = runningClients()
-    .map((client) => client.read().conversation)
-    .find((one) => one?.session === session);
+  const running = clientRunning(session)?.read().conversation;
   if (running) await inheritLedgers(running);
   const ledgers = loadLedgers(session);
   const { agent, mechanical } = ledgers;
@@ -87,18 +85,15 @@ function parseHandoffNumber(text: string): number {
 }
 
 async function extract(path: string, { full, json }: { full?: boolean; json?: boolean }): Promise<void> {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  const advice = 'Give a Claude Code transcript (.jsonl).';
-  if (!stats?.isFile()) throw new Error(`${path} ${stats ? 'is not a file' : 'does not exist'}. ${advice}`);
-  const mechanical = await extractLedger({ session: basename(path, '.jsonl'), transcript: resolve(path), project: '' });
-  // The file's name need not be a conversation's id. This is the one that `recall --transcript` uses.
-  const file = { ...mechanical, session: 'file' };
-  const record = await buildRecord(
-    file,
-    { mechanical: file },
-    { redacted: true, fullPath: 'add --full to this command' },
-  );
-  if (!record) throw new Error(`${path} holds no prompts or tool calls. ${advice}`);
+  const file = fromTranscript(path);
+  const mechanical = await extractLedger({ ...file, session: basename(path, '.jsonl'), project: '' });
+  // The file's name need not be a conversation's id, so the record has the one that `recall --transcript` uses.
+  const ledgers = { mechanical: { ...mechanical, session: file.session } };
+  const record = await buildRecord(ledgers.mechanical, ledgers, {
+    redacted: true,
+    fullPath: 'add --full to this command',
+  });
+  if (!record) throw new Error(`${path} holds no prompts or tool calls. Give a Claude Code transcript (.jsonl).`);
   if (json) printJson(mechanical);
   else print(printable(full ? renderStored({ mechanical }) : record));
 }
@@ -116,6 +111,7 @@ export function saveCommand(tool: Tool, summary: string): Command {
         Object.keys(fields).length > 0 || process.stdin.isTTY ? fields : parseJson(await text(process.stdin));
       const journal = findClient({ session, pane });
       print(await callTool(tool, input, { journal, caller: await commandCaller(journal) }));
+      ensureWatcher(journal);
     });
 }
 

@@ -1,24 +1,14 @@
 import type { Command } from 'commander';
 import { print } from '../../lib/output.ts';
 import { version } from '../../lib/paths.ts';
-import { newCommand } from '../../session/command.ts';
+import { execute, newCommand } from '../../session/command.ts';
+import { checkpointTool, readyTool } from '../../session/signal.ts';
 import { loadCommandSets } from '../features.ts';
-import { checkpointTool, readyTool } from '../tools.ts';
-import { execute } from './execute.ts';
 import { ledgerCommand, saveCommand } from './ledger.ts';
-import { importCommand, logCommand, reportCommand } from './recorder.ts';
-import { reviewCommand } from './review.ts';
+import { importCommand, logCommand, reportCommand, reviewCommand } from './recorder.ts';
 import { runCommand } from './run.ts';
 import { passOnOtherArguments } from './run-arguments.ts';
-import {
-  configCommand,
-  demoCommand,
-  doctorCommand,
-  installCommand,
-  shellCommand,
-  statuslineCommand,
-  uninstallCommand,
-} from './setup.ts';
+import * as setup from './setup.ts';
 import { segmentCommand, statusCommand } from './status.ts';
 import { controlCommands, nowCommand } from './steer.ts';
 
@@ -40,7 +30,7 @@ export async function createProgram(): Promise<Command> {
       statusCommand(sets.flatMap(({ statusList }) => statusList ?? [])),
       reviewCommand,
       nowCommand,
-      doctorCommand,
+      setup.doctorCommand,
     ],
     'Steer a conversation:': controlCommands,
     'Look back:': [reportCommand, logCommand, ledgerCommand, importCommand],
@@ -49,15 +39,7 @@ export async function createProgram(): Promise<Command> {
       saveCommand(readyTool, 'Save a ledger and request a handoff'),
       ...sets.flatMap(({ commands }) => commands),
     ],
-    'Set up:': [
-      demoCommand,
-      configCommand,
-      installCommand,
-      uninstallCommand,
-      statuslineCommand,
-      segmentCommand,
-      shellCommand,
-    ],
+    'Set up:': [...setup.setupCommands, segmentCommand, setup.shellCommand],
   };
 
   const program = newCommand('tidemark', 'A compaction supervisor for Claude Code.', {

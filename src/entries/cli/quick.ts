@@ -1,5 +1,4 @@
-import { newCommand } from '../../session/command.ts';
-import { execute } from './execute.ts';
+import { execute, newCommand } from '../../session/command.ts';
 import { segmentCommand, statusCommand } from './status.ts';
 import { controlCommands, nowCommand } from './steer.ts';
 

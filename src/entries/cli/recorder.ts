@@ -1,33 +1,28 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { styleText } from 'node:util';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { transcriptsDir } from '../../claude/transcript/files.ts';
 import { loadConfig } from '../../lib/config.ts';
-import { beginsWith, isVacant, unlessMissing } from '../../lib/files.ts';
-import { print, printJson, printJsonList, warn } from '../../lib/output.ts';
+import { beginsWith, isVacant, realPath } from '../../lib/files.ts';
+import { present } from '../../lib/lists.ts';
+import { print, printJson, printJsonList, terminalWidth, warn } from '../../lib/output.ts';
+import { flightLogPath } from '../../lib/paths.ts';
 import { formatBytes, formatCount, formatPercent, oneLine, plural, wrap } from '../../lib/text.ts';
-import { loadConversations, type ReplayedConversation } from '../../recorder/conversations.ts';
+import { type Levels, levelsOf, loadConversations, type ReplayedConversation } from '../../recorder/conversations.ts';
 import { ASSUMPTIONS, estimateCost, pricesOf } from '../../recorder/cost.ts';
 import { type Filter, filterRecords, parseTime, TIME_FORM } from '../../recorder/filter.ts';
 import { findings, headline, type ReportSection } from '../../recorder/findings.ts';
 import { renderPage } from '../../recorder/html/page.ts';
 import { type ImportResult, importTranscripts, type Progress } from '../../recorder/import.ts';
-import { levelsOf } from '../../recorder/levels.ts';
 import { logEntry, logLines } from '../../recorder/log-view.ts';
 import { reviewNight } from '../../recorder/night/gather.ts';
+import { reviewText } from '../../recorder/night/terminal.ts';
 import { reviewRecords } from '../../recorder/review.ts';
 import { tokensSaved, waitingSaved } from '../../recorder/savings.ts';
 import { newCommand } from '../../session/command.ts';
-import {
-  asRestart,
-  type FlightRecord,
-  flightLogPath,
-  keepRecent,
-  readFlightLog,
-  restartsIn,
-  samplesIn,
-} from '../../session/flight-log/read.ts';
+import { asRestart, type FlightRecord, readFlightLog, restartsIn } from '../../session/flight-log/read.ts';
+import { keepRecent, samplesIn } from '../../session/flight-log/samples.ts';
 import { runningClients } from '../../session/journal.ts';
 import { describeWork, type Work } from '../../session/overview.ts';
 
@@ -42,11 +37,7 @@ export const logCommand: Command = addFilters(
   }),
 )
   .option('--all', 'add waits, and handoffs that were cancelled, dropped or failed')
-  .option(
-    '-n, --limit <count>',
-    `only the latest, or "all" (default: ${LINES_ON_A_TERMINAL} on a terminal)`,
-    parseLimit,
-  )
+  .addOption(limitOption('only the latest', `${LINES_ON_A_TERMINAL} on a terminal`))
   .option('--json', 'print an array, oldest first')
   .action(printLog);
 
@@ -80,11 +71,7 @@ export const reportCommand: Command = addFilters(
     'tidemark report --html report.html': 'Charts, and what each ledger held',
   }),
 )
-  .option(
-    '-n, --limit <count>',
-    `how many conversations to replay and chart, or "all" (default: ${CONVERSATIONS})`,
-    parseLimit,
-  )
+  .addOption(limitOption('how many conversations to replay and chart', `${CONVERSATIONS}`))
   .option('--json', 'print the figures as JSON')
   .option('--html <file>', 'write one self-contained page with a chart of each conversation')
   .action(report);
@@ -92,7 +79,7 @@ export const reportCommand: Command = addFilters(
 async function report(options: ReportOptions): Promise<void> {
   const page = options.html === undefined ? undefined : pagePath(options.html);
   const { all, selected } = selectRecords(options);
-  const review = reviewRecords(selected, await autoIsInUse());
+  const review = reviewRecords(selected, autoIsInUse());
   const maxBytes = page || options.session || options.limit ? Infinity : QUICK_REPLAY_BYTES;
   const restarts = restartsIn(selected);
   const conversations = loadConversations(restarts, options.limit ?? CONVERSATIONS, maxBytes);
@@ -105,19 +92,13 @@ async function report(options: ReportOptions): Promise<void> {
   };
 
   if (page) {
-    const { at } = await loadConfig(process.cwd());
+    const { at } = loadConfig(process.cwd());
     // The review is of the present, and is read later in some other terminal.
     const night = options.until ? undefined : await reviewNight(options, { TMUX_TMPDIR: process.env.TMUX_TMPDIR });
     const named = await Promise.all(conversations.map(withWork));
     mkdirSync(dirname(page), { recursive: true });
-    const text = renderPage({
-      night,
-      review,
-      cost,
-      savings,
-      conversations: named,
-      levelsOf: (one) => levelsOf(one, samples, at),
-    });
+    const levels = (one: ReplayedConversation): Levels => levelsOf(one, samples, at);
+    const text = renderPage({ night, review, cost, savings, conversations: named, levelsOf: levels });
     writeFileSync(page, text, { mode: 0o600 });
   }
   const { cacheLifeMs, ...priceRatios } = cost.prices[0] ?? pricesOf({});
@@ -128,8 +109,8 @@ async function report(options: ReportOptions): Promise<void> {
   else print([styleText('bold', headline(review)), '', ...findings(review, cost, savings).flatMap(layOut)].join('\n'));
 }
 
-async function autoIsInUse(): Promise<boolean> {
-  const { mode } = await loadConfig(process.cwd());
+function autoIsInUse(): boolean {
+  const { mode } = loadConfig(process.cwd());
   return mode === 'auto' || runningClients().some((journal) => journal.read().settings.mode === 'auto');
 }
 
@@ -140,7 +121,7 @@ async function withWork(conversation: ReplayedConversation): Promise<ReplayedCon
 
 function pagePath(file: string): string {
   const path = resolve(file);
-  const target = unlessMissing(() => realpathSync(path)) ?? path;
+  const target = realPath(path);
   if (!isVacant(target) && !beginsWith(target, /<title>Tidemark report<\/title>/)) {
     throw new Error(`--html will not replace ${path}, which is not a Tidemark report. Give a new file.`);
   }
@@ -149,11 +130,8 @@ function pagePath(file: string): string {
 
 function layOut({ title, lines }: ReportSection): string[] {
   const width = Math.max(40, Math.min(process.stdout.columns || 100, 110)) - TITLE_WIDTH;
-  return lines
-    .flatMap((line) => wrap(oneLine(line), width))
-    .map(
-      (line, index) => (index === 0 ? styleText('bold', title.padEnd(TITLE_WIDTH)) : ' '.repeat(TITLE_WIDTH)) + line,
-    );
+  const margin = (index: number): string => styleText('bold', (index === 0 ? title : '').padEnd(TITLE_WIDTH));
+  return lines.flatMap((line) => wrap(oneLine(line), width)).map((line, index) => margin(index) + line);
 }
 
 const ERASE_LINE = '\r\x1b[K';
@@ -194,14 +172,12 @@ function progressPrinter(): (progress: Progress) => void {
 }
 
 function importSummary({ transcripts, bytes, added, alreadyRecorded, damagedLines }: ImportResult): string {
-  return [
+  return present([
     `Imported ${plural(added, 'compaction')} from ${plural(transcripts, 'transcript')} (${formatBytes(bytes)}).`,
     alreadyRecorded > 0 && `Already recorded: ${formatCount(alreadyRecorded)}.`,
     damagedLines > 0 && `Skipped ${plural(damagedLines, 'damaged line')}.`,
     added > 0 && 'See them with `tidemark report`.',
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ]).join(' ');
 }
 
 function addFilters(command: Command): Command {
@@ -210,6 +186,10 @@ function addFilters(command: Command): Command {
     .option('--session <id>', 'only this conversation; the start of its id is enough')
     .option('--since <time>', `from ${TIME_FORM}`, (text) => time(text, 'start'))
     .option('--until <time>', 'up to a time, or to the end of a date', (text) => time(text, 'end'));
+}
+
+function limitOption(meaning: string, usual: string): Option {
+  return new Option('-n, --limit <count>', `${meaning}, or "all" (default: ${usual})`).argParser(parseLimit);
 }
 
 function parseLimit(text: string): number {
@@ -230,8 +210,21 @@ function nothingFound({ project, session, since, until }: Filter): string {
     : 'No compactions match these filters.';
 }
 
-export function time(text: string, edge: 'start' | 'end'): string {
+function time(text: string, edge: 'start' | 'end'): string {
   const parsed = parseTime(text, edge);
   if (!parsed) throw new InvalidArgumentError(`It takes ${TIME_FORM}.`);
   return parsed;
 }
+
+export const reviewCommand: Command = newCommand('review', 'Tell what happened, and what needs you', {
+  'tidemark review': 'The last 24 hours, in a screenful',
+  'tidemark review --since 3d --all': 'The weekend, with every commit and stop',
+})
+  .option('--since <time>', `from ${TIME_FORM} (default: 24h)`, (text) => time(text, 'start'))
+  .option('--all', 'list every conversation, commit and stop')
+  .option('--json', 'print all of it as JSON')
+  .action(async ({ since, all, json }: { since?: string; all?: boolean; json?: boolean }) => {
+    const night = await reviewNight({ since });
+    if (json) printJson(night);
+    else print(reviewText(night, terminalWidth(), { all, height: process.stdout.rows }));
+  });

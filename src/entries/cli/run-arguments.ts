@@ -1,7 +1,6 @@
 import type { Command, Option, ParseOptionsResult } from 'commander';
 import { distance } from 'fastest-levenshtein';
-import { isSubcommand } from '../../claude/arguments.ts';
-import { firstArgument, isKnownOption } from '../../claude/options.ts';
+import { firstArgument, isKnownOption, isSubcommand } from '../../claude/arguments.ts';
 
 /** Makes a command read only its own options, wherever they stand, and take all else as its operands. */
 export function passOnOtherArguments(command: Command): Command {

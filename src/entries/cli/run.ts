@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { AT_FORM, MODES, parseAt, SUMMARIES, VIAS } from '../../lib/config-values.ts';
+import { AT_FORM, MODES, parseAt, SUMMARIES, VIAS } from '../../lib/config-schema.ts';
 import { newCommand } from '../../session/command.ts';
 import { exitLike } from '../../setup/foreground.ts';
 import { launch, type RunOptions } from '../../setup/launch.ts';

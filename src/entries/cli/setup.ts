@@ -8,7 +8,7 @@ import { type Explained, explainConfig } from '../../lib/config.ts';
 import { checkKey, configJsonSchema, SETTINGS, saveConfigValue } from '../../lib/config-schema.ts';
 import { print, printJson, warn } from '../../lib/output.ts';
 import { packageRoot, stateDir, userConfigPath } from '../../lib/paths.ts';
-import { printable } from '../../lib/text.ts';
+import { padColumns, printable } from '../../lib/text.ts';
 import { newCommand } from '../../session/command.ts';
 import { addAllowRules, missingAllowRules, removeAllowRules } from '../../setup/allow-rules.ts';
 import { type Check, diagnose } from '../../setup/diagnose.ts';
@@ -20,7 +20,7 @@ import { claudeBinary, findClaude, findTmux } from '../../setup/requirements.ts'
 import { loadToolNames } from '../tools.ts';
 import { printStatusLine } from './status-line.ts';
 
-export const demoCommand: Command = newCommand('demo', 'Watch a handoff, with a scripted model', {
+const demoCommand: Command = newCommand('demo', 'Watch a handoff, with a scripted model', {
   'tidemark demo': 'Watch it live; q leaves',
   'tidemark demo --print': 'Read it afterwards',
 })
@@ -76,7 +76,7 @@ async function* rehearse(): AsyncGenerator<Check> {
 
 type ConfigOptions = { json?: boolean; schema?: boolean; unset?: boolean };
 
-export const configCommand: Command = newCommand('config', 'Show each setting and where it came from, or change one', {
+const configCommand: Command = newCommand('config', 'Show each setting and where it came from, or change one', {
   'tidemark config at 250k': 'Hand off near 250k tokens',
   'tidemark config notify \'["notify-send", "Tidemark"]\'': 'Be told of a stall',
 })
@@ -109,13 +109,11 @@ function settingOf(key: string, { config, sources }: Explained): Setting {
 }
 
 function table(settings: Setting[]): string {
-  const keyWidth = Math.max(...settings.map(({ key }) => key.length));
-  const row = ({ key, value, source }: Setting): string => {
-    const shown = typeof value === 'string' ? value : JSON.stringify(value ?? undefined);
+  const row = ({ key, value, source }: Setting): string[] => {
     const origin = key === 'mode' && source === 'default' ? 'default; auto under `tidemark run`' : source;
-    return `${key.padEnd(keyWidth)}  ${(shown ?? '-').padEnd(10)}  ${origin ?? 'not set'}`;
+    return [key, (typeof value === 'string' ? value : JSON.stringify(value ?? undefined)) ?? '-', origin ?? 'not set'];
   };
-  return settings.map(row).join('\n');
+  return padColumns(settings.map(row)).join('\n');
 }
 
 function fromCommandLine(text: string): unknown {
@@ -128,7 +126,7 @@ function fromCommandLine(text: string): unknown {
 
 const RESULTS = { installed: 'Installed as', updated: 'Updated', unchanged: 'Up to date:' };
 
-export const installCommand: Command = newCommand('install', 'Load Tidemark in every Claude Code conversation', {
+const installCommand: Command = newCommand('install', 'Load Tidemark in every Claude Code conversation', {
   'tidemark install && tidemark config mode auto': 'Whole handoffs for every interactive claude',
 })
   .description('Load Tidemark in every Claude Code conversation. It nudges, and hands off only if your config says so.')
@@ -156,37 +154,36 @@ export const installCommand: Command = newCommand('install', 'Load Tidemark in e
 async function agrees(question: string): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await new Promise<string>((resolve) =>
-    terminal.on('close', () => resolve('')).question(question, resolve),
-  );
+  const answer = await new Promise<string>((done) => terminal.on('close', () => done('')).question(question, done));
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
 }
 
-export const uninstallCommand: Command = newCommand('uninstall', 'Undo install', {
+const uninstallCommand: Command = newCommand('uninstall', 'Undo install', {
   'tidemark uninstall && npm uninstall --global tidemark': 'Remove the plugin, then the command',
 }).action(() => {
-  print(
-    uninstallPlugin()
-      ? `Removed ${installPath()}. Restart any conversation that had loaded it.`
-      : 'Tidemark is not installed in Claude Code.',
-  );
+  if (uninstallPlugin()) print(`Removed ${installPath()}. Restart any conversation that had loaded it.`);
+  else print('Tidemark is not installed in Claude Code.');
   if (removeAllowRules()) print(`Removed the allow rules that it had added to ${userSettingsPath()}.`);
   print(`Ledgers and the flight log stay in ${stateDir()}.`);
 });
 
-export const statuslineCommand: Command = newCommand(
-  'statusline',
-  "Print Tidemark's part of Claude Code's status line",
-  {
-    '"statusLine": { "type": "command", "command": "tidemark statusline", "refreshInterval": 2 }':
-      'In ~/.claude/settings.json',
-    "tidemark statusline --wrap '~/.claude/statusline.sh'": 'Keep the status line that you have',
-  },
-)
+const statuslineCommand: Command = newCommand('statusline', "Print Tidemark's part of Claude Code's status line", {
+  '"statusLine": { "type": "command", "command": "tidemark statusline", "refreshInterval": 2 }':
+    'In ~/.claude/settings.json',
+  "tidemark statusline --wrap '~/.claude/statusline.sh'": 'Keep the status line that you have',
+})
   .description('Print the reading, the threshold and the running step, as the "statusLine" command of Claude Code.')
   .option('--wrap <command>', 'a shell command for your existing status line, which is printed first')
   .action(({ wrap }: { wrap?: string }) => printStatusLine(wrap));
+
+export const setupCommands: Command[] = [
+  demoCommand,
+  configCommand,
+  installCommand,
+  uninstallCommand,
+  statuslineCommand,
+];
 
 export const shellCommand: Command = newCommand('shell', 'Print the integration for bash, zsh, fish or tmux', {
   'eval "$(tidemark shell bash)"': 'In ~/.bashrc, or with zsh in ~/.zshrc',

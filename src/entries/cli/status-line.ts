@@ -1,5 +1,5 @@
 import { fstatSync, readFileSync, writeSync } from 'node:fs';
-import { logError } from '../../lib/log.ts';
+import { orLog } from '../../lib/log.ts';
 import { statusLine } from '../../session/status.ts';
 
 /** Whatever goes wrong with one part of the line, the other is still printed. */
@@ -10,17 +10,11 @@ export async function printStatusLine(wrapped?: string): Promise<void> {
     return;
   }
   const input = readFileSync(0, 'utf8');
-  const parts = await Promise.all([wrapped && runWrapped(wrapped, input), ownPart(input)]);
+  const theirs = wrapped && runWrapped(wrapped, input);
+  const claudePid = Number(process.env.CLAUDE_PID ?? process.ppid);
+  const own = await orLog('the status line', () => statusLine(claudePid, JSON.parse(input)));
+  const parts = [await theirs, own ?? 'context unknown'];
   writeSync(1, `${parts.filter(Boolean).join(' · ')}\n`);
-}
-
-async function ownPart(input: string): Promise<string> {
-  try {
-    return await statusLine(Number(process.env.CLAUDE_PID ?? process.ppid), JSON.parse(input));
-  } catch (error) {
-    await logError('the status line', error);
-    return 'context unknown';
-  }
 }
 
 /** Not execa: loading it would double the time. */

@@ -8,7 +8,7 @@ import { oneLine, plural } from '../../lib/text.ts';
 import { addTargetOptions, newCommand } from '../../session/command.ts';
 import { ensureWatcher } from '../../session/helpers.ts';
 import { type ClientJournal, runningClients } from '../../session/journal.ts';
-import { type Control, control, orderHandoff } from '../../session/requests.ts';
+import { type Control, control, orderHandoff } from '../../session/steer.ts';
 import { findClient, type TargetOptions } from '../../session/target.ts';
 
 const POLL_MS = 50;
@@ -34,11 +34,8 @@ export const nowCommand: Command = addTargetOptions(
   .option('--wait', 'show progress, and exit with 0 only if the handoff happened')
   .action(async (words: string[], options: NowOptions) => {
     const journal = findClient(options);
-    const order = {
-      focus: oneLine(words.join(' ')) || undefined,
-      skipLedger: !!options.skipLedger,
-      keepGoing: !!options.continue,
-    };
+    const focus = oneLine(words.join(' ')) || undefined;
+    const order = { focus, skipLedger: !!options.skipLedger, keepGoing: !!options.continue };
     const { id, message } = await orderHandoff(journal, order, options.clear ? 'clear' : undefined);
     print(message);
     if (options.wait && id) await followHandoff(journal, id);

@@ -4,7 +4,7 @@ import { identify, readCommandLine } from '../../lib/process.ts';
 import { ensureWatcher } from '../../session/helpers.ts';
 import { openClient } from '../../session/journal.ts';
 import { noteSavedWindows } from '../../session/watermark.ts';
-import { wakeMod } from '../../submit/listener.ts';
+import { wakeMod } from '../../submit/mod.ts';
 import { createServer } from './server.ts';
 
 const CHECK_EVERY_MS = 1_000;

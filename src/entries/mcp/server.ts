@@ -2,7 +2,7 @@ import { type CallToolResult, type Tool as Listing, Server } from '@modelcontext
 import { parseResidentInput, type ResidentFields } from '../../claude/hooks.ts';
 import { GUIDE, hooksMissing } from '../../core/texts/handoff.ts';
 import { noSuchTool } from '../../core/texts/refusals.ts';
-import { logError } from '../../lib/log.ts';
+import { orLog } from '../../lib/log.ts';
 import { version } from '../../lib/paths.ts';
 import { runHook } from '../../session/hooks/hook.ts';
 import { numberedHooks } from '../../session/hooks/in-parts.ts';
@@ -19,6 +19,7 @@ export function createServer(journal: ClientJournal, onListed: () => void): Serv
   const callers = new Map<unknown, 'agent' | 'subagent'>();
 
   const answerNumbered = numberedHooks(journal);
+  const loaded = loadTools();
 
   async function answerHook({ part, ...fields }: ResidentFields): Promise<string> {
     if (part) return answerNumbered(parseResidentInput(fields), Number(part));
@@ -28,7 +29,7 @@ export function createServer(journal: ClientJournal, onListed: () => void): Serv
   }
 
   async function answerTool(name: string, input: unknown, toolUseId: unknown): Promise<string> {
-    const tool = (await loadTools()).find((candidate) => candidate.name === name);
+    const tool = (await loaded).find((candidate) => candidate.name === name);
     const caller = callers.get(toolUseId);
     callers.delete(toolUseId);
     if (!tool) throw new Error(noSuchTool(name));
@@ -38,26 +39,20 @@ export function createServer(journal: ClientJournal, onListed: () => void): Serv
 
   server.setRequestHandler('tools/list', async () => {
     const project = process.env.CLAUDE_PROJECT_DIR || process.cwd();
-    const tools = await loadTools();
+    const tools = await loaded;
     onListed();
     return { tools: tools.filter(({ isListed }) => isListed?.(project) ?? true).map(listingOf) };
   });
-  server.setRequestHandler(
-    'tools/call',
-    async ({ params: { name, arguments: input = {}, _meta } }): Promise<CallToolResult> => {
-      try {
-        const text = await (name === HOOK_TOOL
-          ? answerHook(input as ResidentFields)
-          : answerTool(name, input, _meta?.['claudecode/toolUseId']));
-        return { content: [{ type: 'text', text }] };
-      } catch (error) {
-        if (name !== HOOK_TOOL) return { isError: true, content: [{ type: 'text', text: (error as Error).message }] };
-        await logError('a hook', error);
-        return { content: [{ type: 'text', text: '' }] };
-      }
-    },
-  );
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {}, _meta } }) => {
+    if (name === HOOK_TOOL) return resultOf((await orLog('a hook', () => answerHook(input as ResidentFields))) ?? '');
+    const answer = answerTool(name, input, _meta?.['claudecode/toolUseId']);
+    return answer.then(resultOf, (error: Error) => ({ ...resultOf(error.message), isError: true }));
+  });
   return server;
+}
+
+function resultOf(text: string): CallToolResult {
+  return { content: [{ type: 'text', text }] };
 }
 
 export function listingOf(tool: Tool): Listing {

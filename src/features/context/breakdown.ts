@@ -4,14 +4,7 @@ import { sum } from '../../lib/lists.ts';
 import { ASSUMPTIONS, pricesOf } from '../../recorder/cost.ts';
 
 /** A re-read is of a part that was read before, with no edit in between. */
-export type FileCost = {
-  path: string;
-  tokens: number;
-  reads: number;
-  rereads: number;
-  edits: number;
-  symbols: string[];
-};
+export type FileCost = { path: string; symbols: string[] } & Record<'tokens' | 'reads' | 'rereads' | 'edits', number>;
 export type NamedCost = { name: string; tokens: number; uses: number };
 
 /** Lists are largest first. No token is in two of them. */
@@ -109,7 +102,7 @@ const DECLARATIONS = [
 const MAX_LINE_LENGTH = 300;
 
 /** A guess, from the shape of the lines, that holds for most languages with braces or indentation. */
-export function symbolsIn(text: string): string[] {
+function symbolsIn(text: string): string[] {
   return text.split('\n').flatMap((line) => declaredOn(line) ?? []);
 }
 

@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import type { Conversation, KeptFile, LedgerFields } from '../../core/ledger/fields.ts';
-import { inProject } from '../../core/ledger/paths.ts';
+import { inProject, isWithin } from '../../core/ledger/paths.ts';
 import { readVersioned, writeVersioned } from '../../lib/files.ts';
-import { sum } from '../../lib/lists.ts';
+import { present, sum } from '../../lib/lists.ts';
 import { conversationDir } from '../../lib/paths.ts';
+import type { Revised } from '../../session/feature.ts';
 import { loadPredecessors } from '../../session/ledger/store.ts';
 import type { FileCost } from './breakdown.ts';
 import { locate, resolveFiles } from './paths.ts';
@@ -69,7 +70,7 @@ export function unmetChoices({ keep, discard }: Choices, fields: LedgerFields | 
 export function discardedBy({ keep, discard }: Choices, project: string): (key: string) => boolean {
   const key = (item: string): string => keyOf(item, project);
   const [kept, discarded] = [keep.map(key), discard.map(key)];
-  return (one) => !kept.includes(one) && discarded.some((other) => one === other || one.startsWith(other + sep));
+  return (one) => !kept.includes(one) && discarded.some((other) => isWithin(one, other));
 }
 
 export function countChoices({ keep, discard }: Choices): number {
@@ -98,10 +99,7 @@ function choicesPath(session: string, span: Span): string {
 const STANDING = /(?:^|\/)(?:CLAUDE(?:\.local)?|CONTEXT)\.md$|\/projects\/[^/]+\/memory\/[^/]+\.md$/;
 
 /** The ledger with its files resolved and the person's lists applied, and what the agent should know of that. */
-export function applyChoices(
-  { session, project }: Conversation,
-  given: LedgerFields,
-): { fields: LedgerFields; remarks: string[] } {
+export function applyChoices({ session, project }: Conversation, given: LedgerFields): Revised {
   const choices = choicesOf({ session, project });
   if (!given.files && countChoices(choices) === 0) return { fields: given, remarks: [] };
   const { files: named = [], skills: namedSkills = [], ...rest } = given;
@@ -111,9 +109,8 @@ export function applyChoices(
   const { keep, discard } = unmetChoices(choices, { ...given, files: located }, project);
 
   const chosen = choices.keep.map((choice) => keyOf(choice, project));
-  const standing = located
-    .map(({ path }) => path)
-    .filter((path) => STANDING.test(path) && !chosen.includes(keyOf(path, project)));
+  const isStanding = (path: string): boolean => STANDING.test(path) && !chosen.includes(keyOf(path, project));
+  const standing = located.map(({ path }) => path).filter(isStanding);
   const files: KeptFile[] = [
     ...keep.filter((choice) => !skillIn(choice)).map((path) => ({ path, why: 'the user asked to keep it' })),
     ...located.filter(({ path }) => !discard.includes(path) && !standing.includes(path)),
@@ -136,10 +133,8 @@ export function describeKept(files: KeptFile[], project: string): string[] {
   const kept = [...byPlace.values()].map(({ absolute, tokens }) => ({ path: inProject(absolute, project), tokens }));
   const total = sum(kept.map(({ tokens = 0 }) => tokens));
   const largest = kept.find(({ tokens = 0 }) => tokens > total / 2 && tokens < total);
-  return [
-    prose.keptTotal(kept, total),
-    ...(largest ? [prose.dominates(largest.path, (largest.tokens ?? 0) / total)] : []),
-  ];
+  const dominant = largest && prose.dominates(largest.path, (largest.tokens ?? 0) / total);
+  return present([prose.keptTotal(kept, total), dominant]);
 }
 
 /** The files that the work leaned on, and that the next context is not told to open. */
@@ -147,12 +142,11 @@ export function leftOut(
   files: KeptFile[],
   project: string,
   used: Pick<FileCost, 'path' | 'edits' | 'rereads'>[],
-): { edited: string[]; reread: string[] } {
+): prose.NotKept {
   const kept = new Set(files.map(({ path }) => locate(path, project).absolute));
+  const others = used.filter(({ path }) => !kept.has(path));
   const having = (count: 'edits' | 'rereads'): string[] => [
-    ...new Set(
-      used.filter((file) => file[count] > 0 && !kept.has(file.path)).map(({ path }) => inProject(path, project)),
-    ),
+    ...new Set(others.flatMap((file) => (file[count] > 0 ? inProject(file.path, project) : []))),
   ];
   const edited = having('edits');
   return { edited, reread: having('rereads').filter((path) => !edited.includes(path)) };

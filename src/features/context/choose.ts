@@ -50,14 +50,13 @@ export async function chooseOnce(
 }
 
 async function resolveChoices(
-  { project, transcript }: Conversation,
+  conversation: Conversation,
   typed: Choices,
 ): Promise<{ added: Choices; remarks: string[] }> {
+  const { project, transcript } = conversation;
   const paths = [...typed.keep, ...typed.discard].filter((item) => !skillIn(item));
-  const found = resolveFiles(
-    paths.map((path) => fromHere(path, project)),
-    project,
-  );
+  const fromProject = paths.map((path) => fromHere(path, project));
+  const found = resolveFiles(fromProject, project);
   const resolved = found.map((file) => (file.candidates?.length === 0 ? orSkill(file, transcript) : file));
   const ambiguous = resolved.filter(({ candidates = [] }) => candidates.length > 1);
   if (ambiguous.length > 0) throw new Error(`${resolutions(ambiguous).join(' ')} Give more of the path.`);

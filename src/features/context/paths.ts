@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, normalize, resolve } from 'node:path';
 import { CHARACTERS_PER_TOKEN } from '../../claude/transcript/usage.ts';
-import { logError } from '../../lib/log.ts';
+import { walkFolder } from '../../lib/files.ts';
 import { listFiles } from '../../session/ledger/worktree.ts';
 
 const LINES = /(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$/;
@@ -19,17 +19,15 @@ export function locate(path: string, project: string): { absolute: string; token
 
 /** Without the marks that people and models put on a path: @, ~ and line numbers. */
 function bare(path: string): string {
-  return path
-    .trim()
-    .replace(LINES, '')
-    .replace(/^@/, '')
-    .replace(/^~\//, () => `${homedir()}/`);
+  const unmarked = path.trim().replace(LINES, '').replace(/^@/, '');
+  return unmarked.replace(/^~\//, () => `${homedir()}/`);
 }
 
 /** `candidates` is set when the path names no one file: empty if it is missing, several if it is ambiguous. */
 export type Resolved = { given: string; path: string; tokens: number; candidates?: string[] };
 
-const MAX_FOLDERS_SEARCHED = 2_000;
+/** Files and folders, outside a repository. The project may be a whole home. */
+const MAX_SEARCHED = 50_000;
 
 /** A path that is not there as given may be the end of one in the project. Only then is the project searched. */
 export function resolveFiles(paths: string[], project: string): Resolved[] {
@@ -38,31 +36,12 @@ export function resolveFiles(paths: string[], project: string): Resolved[] {
     const exact = locate(given, project);
     if (exact.tokens !== undefined) return { given, path: given, tokens: exact.tokens };
     const ending = `/${normalize(bare(given))}`;
-    if (!isAbsolute(bare(given))) everyFile ??= listFiles(project) ?? walk(project);
-    const candidates = [...new Set(everyFile?.filter((path) => path.endsWith(ending)))].filter((path) =>
-      existsSync(join(project, path)),
-    );
+    if (!isAbsolute(bare(given)))
+      everyFile ??= listFiles(project) ?? walkFolder(project, MAX_SEARCHED, /^(\.|node_modules$)/).files;
+    const endings = new Set(everyFile?.filter((path) => path.endsWith(ending)));
+    const candidates = [...endings].filter((path) => existsSync(join(project, path)));
     const [only, second] = candidates;
     if (!only || second) return { given, path: given, tokens: 0, candidates };
     return { given, path: only + (LINES.exec(given.trim())?.[0] ?? ''), tokens: locate(only, project).tokens ?? 0 };
   });
-}
-
-/** Outside a repository. Nearest folders first, since the project may be a whole home. */
-function walk(project: string): string[] {
-  const files: string[] = [];
-  const folders = [''];
-  for (const folder of folders) {
-    try {
-      for (const entry of readdirSync(join(project, folder), { withFileTypes: true })) {
-        const path = join(folder, entry.name);
-        if (!entry.isDirectory()) files.push(path);
-        else if (folders.length < MAX_FOLDERS_SEARCHED && !/^(\.|node_modules$)/.test(entry.name)) folders.push(path);
-      }
-    } catch (error) {
-      // A folder that may not be read holds nothing that the agent could open.
-      if ((error as NodeJS.ErrnoException).code !== 'EACCES') void logError('searching the project', error);
-    }
-  }
-  return files;
 }

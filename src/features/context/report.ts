@@ -2,21 +2,16 @@ import { readLiveHistory } from '../../claude/transcript/history.ts';
 import { readLiveRequests, readOccupancy } from '../../claude/transcript/usage.ts';
 import type { Conversation } from '../../core/ledger/fields.ts';
 import { inProject } from '../../core/ledger/paths.ts';
-import { sum } from '../../lib/lists.ts';
+import { present, sum } from '../../lib/lists.ts';
 import { redactAll } from '../../lib/redact.ts';
 import { alignColumns, clip, formatTokens, oneLine, plural } from '../../lib/text.ts';
 import { loadLedger } from '../../session/ledger/store.ts';
 import { type Breakdown, breakDown, type NamedCost } from './breakdown.ts';
 import { applyChoices, type Choices, choicesOf, leftOut } from './choices.ts';
-import { choicesNote, notKept } from './texts.ts';
+import { choicesNote, type NotKept, notKept } from './texts.ts';
 
 /** `kept` is the ledger's list of files, or the one proposed, as it would be saved now. */
-type ContextReport = Breakdown & {
-  choices: Choices;
-  kept: string[];
-  notKept: { edited: string[]; reread: string[] };
-  remarks: string[];
-};
+type ContextReport = Breakdown & { choices: Choices; kept: string[]; notKept: NotKept; remarks: string[] };
 
 const MAX_ROWS = 25;
 const NUMBER_COLUMNS = [1, 2, 3, 4];
@@ -48,16 +43,14 @@ export function renderContext(report: ContextReport): string {
   const named = (costs: NamedCost[]): Row[] => costs.map((cost) => ({ ...cost, cells: [cost.uses] }));
   const other =
     otherTokens > 0 ? [{ name: 'system prompt, tools, memories, thinking', tokens: otherTokens, cells: [] }] : [];
-  return [
+  return present([
     describeWeight(report),
     table(['FILE', 'READS', 'RE-READS', 'EDITS', 'SYMBOLS'], files),
     table(['SKILL', 'LOADS'], named(report.skills)),
     table(['TOOL', 'CALLS'], named(report.tools)),
     table(['OTHER', 'MESSAGES'], [...named(report.conversation), ...other]),
     [...report.remarks, ...(kept.length > 0 ? notKept(report.notKept) : []), ...choicesNote(report.choices)].join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]).join('\n\n');
 }
 
 function describeWeight({ tokens, freshTokens, requestsToPay }: Breakdown): string {
@@ -73,10 +66,7 @@ function table([title = '', ...headings]: string[], all: Row[]): string {
   if (all.length === 0) return '';
   const rest = all.slice(MAX_ROWS);
   const restRow = { name: `${rest.length} more`, tokens: sum(rest.map(({ tokens }) => tokens)), cells: [] };
-  const rows = (rest.length > 0 ? [...all.slice(0, MAX_ROWS), restRow] : all).map(({ name, tokens, cells }: Row) => [
-    clip(oneLine(name), 160),
-    formatTokens(tokens),
-    ...cells.map(String),
-  ]);
+  const shown: Row[] = rest.length > 0 ? [...all.slice(0, MAX_ROWS), restRow] : all;
+  const rows = shown.map((row) => [clip(oneLine(row.name), 160), formatTokens(row.tokens), ...row.cells.map(String)]);
   return alignColumns([[title, 'TOKENS', ...headings], ...rows], NUMBER_COLUMNS).join('\n');
 }

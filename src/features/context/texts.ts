@@ -13,7 +13,9 @@ export function dominates(path: string, share: number): string {
   return `${named([path])} is ${formatPercent(share)} of that; its symbols alone may do.`;
 }
 
-export function notKept({ edited, reread }: Record<'edited' | 'reread', string[]>): string[] {
+export type NotKept = Record<'edited' | 'reread', string[]>;
+
+export function notKept({ edited, reread }: NotKept): string[] {
   return [...listed('Edited and not kept:', edited), ...listed('Read repeatedly and not kept:', reread)];
 }
 
@@ -38,9 +40,8 @@ export function adjustments(added: string[], discarded: string[], standing: stri
 
 /** For choices that the ledger does not reflect, because they came after it or there is none. */
 export function choicesNote({ keep, discard }: { keep: string[]; discard: string[] }): string[] {
-  return [...listed("On the user's keep list:", keep), ...listed("On the user's discard list:", discard)].map((note) =>
-    clip(note, 600),
-  );
+  const notes = [...listed("On the user's keep list:", keep), ...listed("On the user's discard list:", discard)];
+  return notes.map((note) => clip(note, 600));
 }
 
 function listed(label: string, items: string[]): string[] {

@@ -26,7 +26,7 @@ export async function listTurns(conversation: Conversation): Promise<string> {
     const opening = prompt ? JSON.stringify(clip(oneLine(await redact(prompt)), 80)) : '(carried on)';
     const work = [
       plural(calls, 'call'),
-      edited.size > 0 && `${plural(edited.size, 'file')} edited`,
+      edited.size && `${plural(edited.size, 'file')} edited`,
       notes[offset] && 'noted',
     ];
     lines.push(`${hidden + index + 1}. ${formatTime(atMs)} ${opening}: ${work.filter(Boolean).join(', ')}`);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
+import { transcriptSize } from '../../claude/transcript/milestones.ts';
 import { liveStart } from '../../claude/transcript/rows.ts';
 import { describeCall, type Search, searchHistory } from '../../claude/transcript/search.ts';
-import { transcriptSize } from '../../claude/transcript/tail.ts';
 import { isOwnTool } from '../../claude/transcript/tools.ts';
 import { type Happening, passageId, SESSION_LETTERS } from '../../core/history.ts';
 import type { Conversation } from '../../core/ledger/fields.ts';
@@ -92,14 +92,15 @@ export function placeOf(id: string, stretches: Stretch[]): PassageStart {
 /** About 2,000 tokens. */
 export const PAGE_LENGTH = 8_000;
 
+const { user, agent, record } = VOICE_TAGS;
 const VOICES = {
-  prompt: VOICE_TAGS.user,
-  plan: VOICE_TAGS.agent,
-  reply: VOICE_TAGS.agent,
-  note: VOICE_TAGS.agent,
-  call: VOICE_TAGS.agent,
-  output: VOICE_TAGS.record,
-  compaction: VOICE_TAGS.record,
+  prompt: user,
+  plan: agent,
+  reply: agent,
+  note: agent,
+  call: agent,
+  output: record,
+  compaction: record,
 };
 
 /** Clean text of this part, inside the tag that says whose it is. */

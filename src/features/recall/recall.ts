@@ -1,6 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Conversation } from '../../core/ledger/fields.ts';
-import { clip, clipMiddle, clipStart, printable } from '../../lib/text.ts';
+import { clip, clipMiddle, clipStart, escapeRegExp, printable } from '../../lib/text.ts';
 import {
   cleanText,
   entriesIn,
@@ -111,7 +111,7 @@ function isOwnEcho(part: Part): boolean {
 }
 
 function patternFor(term: string): RegExp {
-  return new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'iu');
+  return new RegExp(escapeRegExp(term).replace(/\s+/g, '\\s+'), 'iu');
 }
 
 /** Of the tool traffic that merely follows the entry asked for. Prompts, replies and notes are never shortened. */

@@ -1,5 +1,6 @@
 import { describeFile, type LedgerFields, LIST_FIELDS, TEXT_FIELDS, type Worktree } from '../../core/ledger/fields.ts';
 import { inert } from '../../core/texts/ledger.ts';
+import { present } from '../../lib/lists.ts';
 import { oneLine } from '../../lib/text.ts';
 import { splitLines } from './backlog/format.ts';
 import { HANDOVER_HEADINGS, handoverText } from './texts.ts';
@@ -41,11 +42,8 @@ function bullet(text: string): string {
 
 function describeWorktree({ branch, uncommitted }: Worktree): string[] {
   const rest = uncommitted.length - MAX_UNCOMMITTED;
-  return [
-    handoverText.branch(branch, uncommitted.length),
-    ...uncommitted.slice(0, MAX_UNCOMMITTED),
-    ...(rest > 0 ? [`and ${rest} more`] : []),
-  ];
+  const shown = uncommitted.slice(0, MAX_UNCOMMITTED);
+  return present([handoverText.branch(branch, uncommitted.length), ...shown, rest > 0 && `and ${rest} more`]);
 }
 
 export type OpenItem = { kind: 'task' | 'next' | 'awaiting' | 'other'; text: string };

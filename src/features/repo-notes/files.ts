@@ -116,9 +116,5 @@ export async function withLock<T>(repository: Repository, work: () => T | Promis
   const release = await lock(folder, options).catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'ELOCKED' ? new Error(`Another Tidemark is writing in ${repository.root}. Try again.`) : error;
   });
-  try {
-    return await work();
-  } finally {
-    await release();
-  }
+  return Promise.resolve().then(work).finally(release);
 }

@@ -2,9 +2,10 @@ import { Budget, type Item, textItem } from '../../core/record/budget.ts';
 import { sectionLines } from '../../core/record/sections.ts';
 import { inert } from '../../core/texts/ledger.ts';
 import type { Repository } from '../../lib/config-repository.ts';
+import { present } from '../../lib/lists.ts';
 import { logError } from '../../lib/log.ts';
 import { printable } from '../../lib/text.ts';
-import { runningClients } from '../../session/journal.ts';
+import { clientRunning } from '../../session/journal.ts';
 import { loadPredecessors } from '../../session/ledger/store.ts';
 import { inOrder } from './backlog/rules.ts';
 import { dayOf, describeItem } from './backlog/view.ts';
@@ -13,7 +14,7 @@ import { lastWritten, loadBacklog, readInside, rememberWritten, saveCopy, withLo
 import { FILE_TAG, greeting } from './texts.ts';
 
 /** `isFresh`: the conversation starts from nothing. `room` is how many characters the greeting may take. */
-export type Arrival = {
+type Arrival = {
   session: string;
   isFresh: boolean;
   room: number;
@@ -63,13 +64,9 @@ export async function noteLoaded(repository: Repository, session: string): Promi
 function backlogParts(repository: Repository): Parts {
   const { items, unreadable } = loadBacklog(repository);
   const open = inOrder(items);
-  return {
-    top: open.slice(0, TOP_ITEMS).map((item) => describeItem(item, dayOf())),
-    advice: [
-      ...(open.length > 0 ? [greeting.count(open.length)] : []),
-      ...(unreadable.length > 0 ? [greeting.unreadable(unreadable.map(({ line }) => line))] : []),
-    ],
-  };
+  const faults = unreadable.length > 0 && greeting.unreadable(unreadable.map(({ line }) => line));
+  const top = open.slice(0, TOP_ITEMS).map((item) => describeItem(item, dayOf()));
+  return { top, advice: present([open.length > 0 && greeting.count(open.length), faults]) };
 }
 
 async function handoverParts(repository: Repository, arrival: Arrival): Promise<Parts> {
@@ -82,7 +79,9 @@ async function handoverParts(repository: Repository, arrival: Arrival): Promise<
   const written = lastWritten(repository, text);
   const line = [session, ...loadPredecessors(session).map((predecessor) => predecessor.session)];
   const isOwn = line.includes(written?.session ?? '');
-  if (!isOwn && (!isFresh || room < ROOM_TO_READ || isBeingHandedOff(written?.session))) return {};
+  if (!isOwn && (!isFresh || room < ROOM_TO_READ)) return {};
+  // The writer's own successor is about to take it up.
+  if (!isOwn && (clientRunning(written?.session ?? '')?.read().phase.name ?? 'idle') !== 'idle') return {};
   if (!isOwn && kickoffFrom && kickoffFrom === written?.session) return { advice: [greeting.unreadHandover(name)] };
 
   const marking = await orNotice(async () => {
@@ -99,14 +98,6 @@ async function handoverParts(repository: Repository, arrival: Arrival): Promise<
   });
   const notices = [...(written?.notices ?? []), ...(marking.notices ?? [])];
   return isOwn ? { notices } : { notices, handover: [text.trim()] };
-}
-
-/** Then its own successor is about to take it up. */
-function isBeingHandedOff(session?: string): boolean {
-  return runningClients().some((journal) => {
-    const { conversation, phase } = journal.read();
-    return phase.name !== 'idle' && conversation?.session === session;
-  });
 }
 
 /** Trouble with one file hides nothing of the other. */

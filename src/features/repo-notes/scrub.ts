@@ -1,7 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { homedir } from 'node:os';
-import { redact } from '../../lib/redact.ts';
-import { printable } from '../../lib/text.ts';
+import { mapStrings, redact } from '../../lib/redact.ts';
+import { escapeRegExp, printable } from '../../lib/text.ts';
 
 const HOST = '[internal host]';
 const ADDRESS = '[private address]';
@@ -44,10 +44,14 @@ export async function scrub(text: string, root: string): Promise<string> {
   );
 }
 
+export function scrubAll<T>(value: T, root: string): Promise<T> {
+  return mapStrings(value, (text) => scrub(text, root));
+}
+
 /** A folder counts only at the start of a path: `src/app/page.tsx` does not begin with `/app`. */
 function shortenPaths(text: string, root: string): string {
   const start = String.raw`(?:file://|(?<=\s-[A-Za-z])|(?<![\p{L}\p{N}_.~/@$%)\]}-]|[\w/][*>]))`;
-  const literal = (folder: string): string => folder.replace(/\/$/, '').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = (folder: string): string => escapeRegExp(folder.replace(/\/$/, ''));
   // After a colon it is a folder of another machine or of a container, and after a star a pattern.
   const inRoot = new RegExp(String.raw`${start}(?<!\S:|\*)${literal(root)}/(?=([\p{L}\p{N}_.*@[(])?)`, 'gu');
   const inHome = new RegExp(String.raw`${start}${literal(homedir())}(?![\p{L}\p{N}_-]|\.\w)`, 'gu');

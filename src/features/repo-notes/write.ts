@@ -1,6 +1,6 @@
 import type { LedgerFields, StoredLedger } from '../../core/ledger/fields.ts';
 import type { Repository } from '../../lib/config-repository.ts';
-import { mapStrings } from '../../lib/redact.ts';
+import { present } from '../../lib/lists.ts';
 import { formatTime } from '../../lib/text.ts';
 import { readWorktree } from '../../session/ledger/worktree.ts';
 import { appendItems, type NewEntry } from './backlog/edit.ts';
@@ -9,17 +9,8 @@ import { inOrder } from './backlog/rules.ts';
 import { dayOf } from './backlog/view.ts';
 import { coverage, keywords, wording } from './backlog/words.ts';
 import { type OpenItem, openItemsOf, renderHandover } from './document.ts';
-import {
-  editBacklog,
-  lastWritten,
-  loadBacklog,
-  readInside,
-  rememberWritten,
-  saveCopy,
-  withLock,
-  writeInside,
-} from './files.ts';
-import { scrub } from './scrub.ts';
+import * as files from './files.ts';
+import { scrubAll } from './scrub.ts';
 import { handoverText, writerIsTold } from './texts.ts';
 
 /** A file with more is not a handover, and would hold up the handoff. */
@@ -35,11 +26,11 @@ export async function writeHandover(repository: Repository, ledger: StoredLedger
   const uncommitted = state?.uncommitted.filter((line) => !own.includes(line.replace(/^\S+ +/, ''))) ?? [];
   const worktree = state && (await scrubAll({ branch: state.branch, uncommitted }, root));
 
-  return withLock(repository, async () => {
-    const outgoing = readInside(root, name);
-    const isForeign = lastWritten(repository, outgoing ?? '') === undefined && outgoing?.trim();
-    const copy = outgoing && isForeign ? saveCopy(repository, outgoing) : undefined;
-    const before = loadBacklog(repository).items;
+  return files.withLock(repository, async () => {
+    const outgoing = files.readInside(root, name);
+    const isForeign = files.lastWritten(repository, outgoing ?? '') === undefined && outgoing?.trim();
+    const copy = outgoing && isForeign ? files.saveCopy(repository, outgoing) : undefined;
+    const before = files.loadBacklog(repository).items;
     const carried = await carry(repository, outgoing ?? '', fields, before);
 
     // What was carried just now cannot have been skipped.
@@ -48,19 +39,15 @@ export async function writeHandover(repository: Repository, ledger: StoredLedger
     const skip = top && skipOf(fields, top);
     const stillOpen = [...open, ...carried];
     const listed = await scrubAll(stillOpen.slice(0, MAX_POINTERS), root);
-    const backlogNotes = [
-      ...(stillOpen.length > 0 ? [handoverText.openCount(stillOpen.length, listed.length)] : []),
-      ...(top && skip ? [handoverText.skips(top, skip.reason)] : []),
-      ...listed.map(handoverText.pointer),
-    ];
+    const count = stillOpen.length > 0 && handoverText.openCount(stillOpen.length, listed.length);
+    const skips = top && skip && handoverText.skips(top, skip.reason);
+    const backlogNotes = present([count, skips, ...listed.map(handoverText.pointer)]);
     const text = renderHandover({ fields, writtenAt: formatTime(ledger.savedAt), worktree, backlogNotes });
-    writeInside(root, name, text);
+    files.writeInside(root, name, text);
 
-    const notices = [
-      ...(carried.length > 0 ? [writerIsTold.carried(carried)] : []),
-      ...(top && skip && !skip.reason ? [writerIsTold.reasonWanted(top)] : []),
-    ];
-    rememberWritten(repository, text, { session: ledger.session, notices });
+    const reasonWanted = top && skip && !skip.reason && writerIsTold.reasonWanted(top);
+    const notices = present([carried.length > 0 && writerIsTold.carried(carried), reasonWanted]);
+    files.rememberWritten(repository, text, { session: ledger.session, notices });
     return [writerIsTold.written(`${root}/${name}`, copy), ...notices];
   });
 }
@@ -74,11 +61,7 @@ async function carry(
   const open = openItemsOf(outgoing);
   if (open.length > MAX_OPEN_ITEMS) throw new Error(`it has over ${MAX_OPEN_ITEMS} open items. Move it out of the way`);
   const entries = droppedItems(await scrubAll(open, repository.root), fields, backlog, dayOf());
-  return entries.length > 0 ? editBacklog(repository, (text) => appendItems(text, entries)).items : [];
-}
-
-function scrubAll<T>(value: T, root: string): Promise<T> {
-  return mapStrings(value, (text) => scrub(text, root));
+  return entries.length > 0 ? files.editBacklog(repository, (text) => appendItems(text, entries)).items : [];
 }
 
 /** A shorter backlog item would be found in too many texts. */
@@ -130,10 +113,8 @@ const RECENCY =
 const WEIGHT = /\b(?:block|wait|depend|need|requir|until|told|said|asked|chose|deadline|broken|outage)/i;
 
 /** Undefined if the ledger takes up the top item. Otherwise the decision that says why not, if there is one. */
-export function skipOf(
-  { task, next, decisions = [] }: LedgerFields,
-  top: BacklogItem,
-): { reason?: string } | undefined {
+export function skipOf(fields: LedgerFields, top: BacklogItem): { reason?: string } | undefined {
+  const { task, next, decisions = [] } = fields;
   const subjects = [top.what, top.next ?? ''].map(keywords);
   const names = (text: string): boolean =>
     text.includes(`[${top.rank}]`) || subjects.some((words) => coverage(words, keywords(text)) >= SAME_WORK);

@@ -14,7 +14,7 @@ import {
   taskTable,
   unfinishedTasks,
 } from './load.ts';
-import { findHandoff, loadCodeOf, mayBeInTurn } from './tasks.ts';
+import { findHandoff, mayBeInTurn, membershipOf } from './tasks.ts';
 
 const MAX_TASKS_LISTED = 30;
 
@@ -64,7 +64,7 @@ export const commandSet: CommandSet = {
     json: unfinishedTasks,
   },
   addToLedger(session): { lines: string[]; json: object } {
-    const token = loadCodeOf(session) ?? null;
+    const token = membershipOf(session)?.token ?? null;
     return { lines: token ? [`Load code: ${token}`] : [], json: { token } };
   },
 };
@@ -84,10 +84,8 @@ async function load(code: string, options: TargetOptions & { print?: boolean }):
       throw new Error('That conversation is in the middle of a turn. Try again when it ends, or add --print.');
     }
   };
-  const text = await loadHandoff(conversation, code, {
-    delivery: caller === 'person' ? 'person' : 'shell',
-    beforeClaim,
-  });
+  const delivery = caller === 'person' ? 'person' : 'shell';
+  const text = await loadHandoff(conversation, code, { delivery, beforeClaim });
   print(printable(text));
   if (caller !== 'person') return;
   leaveForNextPrompt(conversation.session, text);

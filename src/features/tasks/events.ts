@@ -1,7 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Effect } from '../../claude/hooks.ts';
 import { isHistory } from '../../core/ledger/fields.ts';
-import { KICKOFF } from '../../core/texts/kickoff.ts';
+import { KICKOFF } from '../../core/texts/handoff.ts';
 import { isStoredFile, listDir } from '../../lib/files.ts';
 import { logError } from '../../lib/log.ts';
 import type { FeatureEvents, Stored } from '../../session/feature.ts';

@@ -1,12 +1,14 @@
 import { renameSync, rmSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Conversation } from '../../core/ledger/fields.ts';
-import { kickoffLine } from '../../core/texts/kickoff.ts';
+import { isWithin } from '../../core/ledger/paths.ts';
+import { kickoffLine } from '../../core/texts/handoff.ts';
 import { readVersioned, unlessMissing, writeVersioned } from '../../lib/files.ts';
 import { stateDir } from '../../lib/paths.ts';
 import { clip } from '../../lib/text.ts';
 import type { Hook } from '../../session/hooks/hook-io.ts';
-import { plainWords, whyNeverTypes } from '../../session/requests.ts';
+import { whyNeverTypes } from '../../session/requests.ts';
+import { plainWords } from '../../session/submissions.ts';
 import { membershipOf, readHandoff, TaskJournal } from './tasks.ts';
 
 type Kickoff = { token: string; project: string };
@@ -57,7 +59,10 @@ function claimKickoff(conversation: Conversation): Offer | undefined {
 
 function readOffer(conversation: Conversation, stage: 'waiting' | 'offered'): Offer | undefined {
   const kickoff = readVersioned<Kickoff>(pathOf(conversation, stage));
-  const handoff = kickoff && areNested(kickoff.project, conversation.project) && readHandoff(kickoff.token);
+  if (!kickoff) return undefined;
+  // The folder's name is the same for `a-b` and `a/b`. A worktree lies inside its project.
+  const areNested = isWithin(kickoff.project, conversation.project) || isWithin(conversation.project, kickoff.project);
+  const handoff = areNested && readHandoff(kickoff.token);
   if (!handoff) return undefined;
   const { token, task: id, ledger } = handoff;
   const task = new TaskJournal(id).read();
@@ -71,9 +76,4 @@ function readOffer(conversation: Conversation, stage: 'waiting' | 'offered'): Of
 /** Claude Code keeps one folder of transcripts for each project and worktree, and moves a conversation between them. */
 function pathOf({ transcript }: Conversation, stage: 'waiting' | 'offered'): string {
   return join(stateDir(), 'kickoffs', basename(dirname(transcript)), `${stage}.json`);
-}
-
-/** That folder's name is the same for `a-b` and `a/b`. A worktree lies inside its project. */
-function areNested(one: string, other: string): boolean {
-  return (one + sep).startsWith(other + sep) || (other + sep).startsWith(one + sep);
 }

@@ -11,7 +11,7 @@ import { emit } from '../../session/feature.ts';
 import { runningClients } from '../../session/journal.ts';
 import { extractLedger } from '../../session/ledger/extract.ts';
 import { adopt } from '../../session/ledger/inherit.ts';
-import { buildRecord } from '../../session/ledger/record.ts';
+import { buildRecord } from '../../session/ledger/rehydrate.ts';
 import { loadLedgers } from '../../session/ledger/store.ts';
 import {
   claimTask,
@@ -44,14 +44,9 @@ const DELIVERIES = {
   tool: { maxLength: 48_000 },
 };
 
-/**
- * Brings a handoff into a conversation, which takes the lease of its task. Returns the text for the agent.
- */
-export async function loadHandoff(
-  conversation: Conversation,
-  typedCode: string,
-  { beforeClaim, delivery = 'tool' }: Loading = {},
-): Promise<string> {
+/** Brings a handoff into a conversation, which takes the lease of its task. Returns the text for the agent. */
+export async function loadHandoff(conversation: Conversation, typedCode: string, how: Loading = {}): Promise<string> {
+  const { beforeClaim, delivery = 'tool' } = how;
   const { session } = conversation;
   const handoff = findHandoff(typedCode);
   const { ledgers, notes } = await prepare(handoff, conversation.project);
@@ -158,7 +153,7 @@ function finish(journal: TaskJournal, caller?: string): string {
       const membership = membershipOf(member);
       if (membership?.task === journal.id) setMembership(member, { ...membership, finished: true });
     }
-    return `Finished and released: ${JSON.stringify(title)}. A later ledger begins a new task.`;
+    return `Finished and released: ${JSON.stringify(shortTitle(title))}. A later ledger begins a new task.`;
   }
 }
 
@@ -172,14 +167,21 @@ export function unfinishedTasks(): ListedTask[] {
     .flatMap((journal) => {
       const { token, title, project, savedAt, session, finished } = journal.read();
       if (finished || !token) return [];
-      return { token, title, project, savedAt, session, holder: holderOf(journal, running) ?? null };
+      return {
+        token,
+        title: shortTitle(title),
+        project,
+        savedAt,
+        session,
+        holder: holderOf(journal, running) ?? null,
+      };
     })
     .sort((a, b) => b.savedAt.localeCompare(a.savedAt));
 }
 
-export function taskTable(tasks: ListedTask[]): string {
-  if (tasks.length === 0) return 'There are no unfinished tasks.';
-  const rows = tasks.map(({ token, savedAt, holder, project, title }) => [
+export function taskTable(listed: ListedTask[]): string {
+  if (listed.length === 0) return 'There are no unfinished tasks.';
+  const rows = listed.map(({ token, savedAt, holder, project, title }) => [
     token,
     formatAge(Date.now() - Date.parse(savedAt)),
     holder ? `${holder.session.slice(0, 8)} ${holder.pane ?? ''}`.trim() : 'nobody',
@@ -187,4 +189,8 @@ export function taskTable(tasks: ListedTask[]): string {
     clip(title, 100),
   ]);
   return alignColumns([['CODE', 'SAVED', 'HELD BY', 'PROJECT', 'TASK'], ...rows]).join('\n');
+}
+
+function shortTitle(title: string): string {
+  return clip(oneLine(title), 200);
 }

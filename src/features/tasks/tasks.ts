@@ -5,10 +5,10 @@ import type { Client } from '../../core/handoff/state.ts';
 import type { StoredLedger } from '../../core/ledger/fields.ts';
 import { readVersioned, writeVersioned } from '../../lib/files.ts';
 import { conversationDir, stateDir } from '../../lib/paths.ts';
-import { clip, oneLine } from '../../lib/text.ts';
+import { clip } from '../../lib/text.ts';
 import { readActivity } from '../../session/activity.ts';
 import type { Saved } from '../../session/feature.ts';
-import { Journal, runningClients } from '../../session/journal.ts';
+import { clientRunning, Journal, runningClients } from '../../session/journal.ts';
 import { type Displaced, type Holder, taskTakenOver } from './texts.ts';
 
 /** A line of work, across conversations. */
@@ -17,6 +17,7 @@ export type Task = {
   session: string;
   /** The load code of its last ledger. Stored files call it a token. */
   token: string;
+  /** The start of its ledger's `task`. */
   title: string;
   project: string;
   savedAt: string;
@@ -34,11 +35,8 @@ type Event =
 
 /** An event from any conversation but the holder is void, so of two that claim at once only the first gets the task. */
 export class TaskJournal extends Journal<Task, Event, 'accepted'> {
-  readonly id: string;
-
-  constructor(id: string) {
+  constructor(readonly id: string) {
     super(join(tasksDir(), id), { format: 1, initial, step });
-    this.id = id;
   }
 
   accepts(event: Event): boolean {
@@ -53,16 +51,8 @@ export function tasksDir(): string {
 }
 
 function initial(): Task {
-  return {
-    session: '',
-    token: '',
-    title: '',
-    project: '',
-    savedAt: '',
-    delivered: false,
-    parked: false,
-    finished: false,
-  };
+  const unsaved = { session: '', token: '', title: '', project: '', savedAt: '' };
+  return { ...unsaved, delivered: false, parked: false, finished: false };
 }
 
 function step(task: Task, event: Event): { state: Task; actions: 'accepted'[] } {
@@ -92,7 +82,7 @@ export function setMembership(session: string, membership: Membership): void {
 /** A lease is not stored, so none can be left behind: it lasts while its conversation is running and on the task. */
 export function holderOf(journal: TaskJournal, running = runningClients()): Holder | undefined {
   const { session, parked, finished } = journal.read();
-  const owner = finished ? undefined : running.find((client) => client.read().conversation?.session === session);
+  const owner = finished ? undefined : clientRunning(session, running);
   if (!owner || membershipOf(session)?.task !== journal.id) return undefined;
   const client = owner.read();
   // People leave yesterday's pane open. It stands in nobody's way, unless it is in the middle of a turn.
@@ -141,7 +131,6 @@ export type FiledLedger = { token: string; task: string; ledger: StoredLedger };
 
 /** No letter that can be taken for a digit. */
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
-const TITLE_LENGTH = 200;
 
 /** Files a ledger under its task. It keeps the load code of the last one unless that was delivered. */
 export function fileLedger({ ledger, leaves }: Saved): string[] {
@@ -151,15 +140,9 @@ export function fileLedger({ ledger, leaves }: Saved): string[] {
   const token = before.token && !before.delivered ? before.token : newCode();
   writeVersioned(handoffPath(token), { token, task: journal.id, ledger }, { durable: false });
   if (token !== before.token) setMembership(session, { task: journal.id, token });
-  const title = clip(oneLine(fields.task), TITLE_LENGTH);
-  journal.accepts({ type: 'saved', session, token, title, project, savedAt });
+  journal.accepts({ type: 'saved', session, token, title: fields.task.slice(0, 1_000), project, savedAt });
   // A compaction has no use for the load code.
   return [...(leaves ? [`Its load code is ${token}.`] : []), ...(displaced ? [taskTakenOver(displaced)] : [])];
-}
-
-/** The load code of the ledger that this conversation has now. */
-export function loadCodeOf(session: string): string | undefined {
-  return membershipOf(session)?.token;
 }
 
 /** After a compaction, or after a /clear in the conversation `from`, whose task then passes to this one. */
@@ -207,9 +190,8 @@ function taskFor(session: string): { journal?: TaskJournal; displaced?: Displace
 }
 
 function newCode(): string {
-  return hyphenated(
-    Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => ALPHABET[byte % ALPHABET.length]).join(''),
-  );
+  const bytes = crypto.getRandomValues(new Uint8Array(8));
+  return hyphenated(Array.from(bytes, (byte) => ALPHABET[byte % ALPHABET.length]).join(''));
 }
 
 function hyphenated(letters: string): string {

@@ -1,13 +1,10 @@
 import { scaleLinear } from 'd3-scale';
 import { area, line } from 'd3-shape';
-import type { Tiers } from '../../core/watermark/ceiling.ts';
 import { formatTime, formatTokens } from '../../lib/text.ts';
 import type { Restart } from '../../session/flight-log/read.ts';
-import type { ReplayedConversation } from '../conversations.ts';
+import type { Levels, ReplayedConversation } from '../conversations.ts';
 import { describeLanding, tokensOrUnknown } from '../log-view.ts';
 import { html, type Markup } from './markup.ts';
-
-export type Levels = { ceiling: number; tiers: Tiers };
 
 type Point = { atMs: number; tokens: number; compaction?: Restart };
 type Placed = Point & { activeMs: number; afterPause: boolean };

@@ -2,11 +2,7 @@ import { printable } from '../../lib/text.ts';
 
 /** Text that is already HTML. */
 export class Markup {
-  readonly text: string;
-
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(readonly text: string) {}
 }
 
 type Value = Markup | string | number | false | undefined | Value[];

@@ -2,20 +2,19 @@ import type { LedgerHeld } from '../../core/handoff/state.ts';
 import { clip, formatCount, formatDuration, formatTime } from '../../lib/text.ts';
 import type { Restart } from '../../session/flight-log/read.ts';
 import type { Work } from '../../session/overview.ts';
-import { type ReplayedConversation, skippedSummary } from '../conversations.ts';
+import { type Levels, type ReplayedConversation, skippedSummary } from '../conversations.ts';
 import { type CostEstimate, estimateCost } from '../cost.ts';
 import { costLines, findings, headline } from '../findings.ts';
 import { describeLanding, describeLedger, describeOutcome, tokensOrUnknown } from '../log-view.ts';
-import type { Night } from '../night/gather.ts';
-import { placeName } from '../night/wording.ts';
+import type { Night, Story } from '../night/gather.ts';
+import { awaitLines, countStates, counts, nightTotals, placeName, stateAge, stateName } from '../night/wording.ts';
 import type { Review } from '../review.ts';
 import type { Savings } from '../savings.ts';
-import { type Levels, renderChart } from './chart.ts';
+import { renderChart } from './chart.ts';
 import { html, Markup } from './markup.ts';
-import { renderNight } from './night.ts';
 import { STYLE } from './style.ts';
 
-export type PageData = {
+type PageData = {
   review: Review;
   cost: CostEstimate;
   night?: Night;
@@ -105,4 +104,35 @@ function held({ task, next, counts }: LedgerHeld): Markup {
 /** Backticks in a finding mark a command. */
 function paragraph(line: string): Markup {
   return html`<p>${line.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}</p>`;
+}
+
+export function renderNight(night: Night): Markup | false {
+  const { conversations, now } = night;
+  return (
+    conversations.length > 0 &&
+    html`<div class="night">
+<h2>${countStates(conversations)}</h2>
+<p class="note">${nightTotals(night)}. As of ${formatTime(now)}.</p>
+${conversations.map((story) => article(story, Date.parse(now)))}</div>`
+  );
+}
+
+function article(story: Story, nowMs: number): Markup {
+  const { commits, done, stops, command } = story;
+  const items = [
+    ...commits.map(({ hash, subject }) => html`<code>${hash ?? 'commit'}</code> ${subject ?? ''}`),
+    ...done.map((item) => html`Done: ${item}`),
+    ...stops.map(
+      ({ at, reason, lostMs }) => html`Stopped at ${formatTime(at)} for ${formatDuration(lostMs)}: ${reason}`,
+    ),
+  ];
+  return html`<article data-needs-you="${`${story.needsYou}`}">
+<p class="state"><b>${stateName(story)}</b> <small>${stateAge(story, nowMs)}</small></p>
+<div><h3>${story.task ?? 'No task yet'}</h3>
+<p class="note">${[placeName(story), ...counts([story])].join(' · ')}</p>
+${awaitLines(story).map((line) => html`<p class="awaits">${line}</p>`)}
+${items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`}
+${command !== null && html`<p><code class="command">${command}</code></p>`}</div>
+</article>
+`;
 }

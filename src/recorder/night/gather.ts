@@ -5,11 +5,10 @@ import type { AgentState } from '../../core/handoff/agent.ts';
 import type { Stop, StopEnder } from '../../core/handoff/state.ts';
 import type { Conversation } from '../../core/ledger/fields.ts';
 import { groupBy, lastOfEach, sum } from '../../lib/lists.ts';
-import { logError } from '../../lib/log.ts';
+import { orLog } from '../../lib/log.ts';
 import { redactAll } from '../../lib/redact.ts';
 import { DAY_MS } from '../../lib/text.ts';
-import { byTime, type FlightRecord, restartsIn } from '../../session/flight-log/read.ts';
-import { readLiveRecordsSince } from '../../session/flight-log/recent.ts';
+import { byTime, type FlightRecord, readLiveRecordsSince, restartsIn } from '../../session/flight-log/read.ts';
 import { loadPredecessors, versionsOf } from '../../session/ledger/store.ts';
 import { type Opened, openedConversations } from '../../session/opened.ts';
 import { describeWork, listOverviews, type Overview, type Work } from '../../session/overview.ts';
@@ -51,12 +50,8 @@ export async function reviewNight(filter: Omit<Filter, 'until'> = {}, env = proc
   const records = readLiveRecordsSince(since);
   const recordsOf = groupBy(records, ({ session }) => session);
   const lines = linesOfWork(findHeads(await listOverviews(), records, sinceMs));
-  const wanted = new Set(
-    filterRecords(
-      lines.flatMap(({ line }) => line.map((one) => ({ ...one, at: since }))),
-      which,
-    ).map(({ session }) => session),
-  );
+  const members = lines.flatMap(({ line }) => line.map((one) => ({ ...one, at: since })));
+  const wanted = new Set(filterRecords(members, which).map(({ session }) => session));
 
   const stories = new Map<Head, Story>();
   const told = new Set<string>();
@@ -67,29 +62,28 @@ export async function reviewNight(filter: Omit<Filter, 'until'> = {}, env = proc
     const own = line.flatMap((one) => recordsOf.get(one.session) ?? []).sort(byTime);
     const isRunning = overview && overview.agent !== 'exited';
     const { repository, branch, task, awaiting } = overview ?? (await describeWork(head, false));
+    const work = { project, repository, branch, task, awaiting };
     const restarts = restartsIn(own);
     const handoffs = restarts.filter(({ trigger }) => trigger === 'tidemark').length;
-    const stops = stopsIn(own, overview?.stop, sinceMs, nowMs);
+    const stops = stopsIn(own, sinceMs, nowMs, overview?.stop);
     stories.set(head, {
       session,
       predecessors: line.slice(0, -1).map((one) => one.session),
-      ...{ project, repository, branch, task },
+      ...work,
       agent: overview?.agent ?? 'ended',
       agentSince: overview?.agentSince ?? new Date(head.lastAtMs).toISOString(),
       needsYou: overview?.needsYou ?? false,
       awaits: overview?.awaits ?? null,
-      awaiting,
-      ...(await deedsOf(line, sinceMs, told)),
-      ...{ handoffs, compactions: restarts.length - handoffs },
-      ...{ stops, lostMs: sum(stops.map(({ lostMs }) => lostMs)) },
+      ...((await orLog('reviewing a conversation', () => deedsOf(line, sinceMs, told))) ?? { commits: [], done: [] }),
+      handoffs,
+      compactions: restarts.length - handoffs,
+      stops,
+      lostMs: sum(stops.map(({ lostMs }) => lostMs)),
       command: (isRunning ? pane && paneCommand(pane, env) : resumeCommand(head)) ?? null,
     });
   }
-  return {
-    since,
-    now: new Date(nowMs).toISOString(),
-    conversations: lines.flatMap(({ head }) => stories.get(head) ?? []),
-  };
+  const conversations = lines.flatMap(({ head }) => stories.get(head) ?? []);
+  return { since, now: new Date(nowMs).toISOString(), conversations };
 }
 
 /** All that `status` lists, in its order, and then those that have ended since the time, latest first. */
@@ -98,8 +92,8 @@ function findHeads(overviews: Overview[], records: FlightRecord[], sinceMs: numb
   const recorded = restartsIn(records).map(({ session, project, transcript = '', at }) => {
     return { session, project, transcript, openedAtMs: Date.parse(at) };
   });
-  const known = new Map(
-    [...recorded, ...openedConversations(sinceMs)].map((one): [string, Opened] => [one.session, one]),
+  const known = new Map<string, Opened>(
+    [...recorded, ...openedConversations(sinceMs)].map((one) => [one.session, one]),
   );
   const listed = lastOfEach(overviews.toReversed(), ({ session }) => session).reverse();
   const heads = listed.map((overview) => {
@@ -132,35 +126,25 @@ function linesOfWork(heads: Head[]): { head: Head; line: Conversation[] }[] {
 
 /** `told` holds the calls and ledgers that another line has been given. */
 async function deedsOf(line: Conversation[], sinceMs: number, told: Set<string>): Promise<Deeds> {
-  try {
-    const shown = line.flatMap(({ transcript }) => readShownCommits(transcript, sinceMs));
-    const commits = withoutAmended(shown.filter(({ callId }) => !told.has(callId)));
-    const ledgers = line.flatMap(({ session }) => versionsOf(session).map(({ ledger }) => ledger));
-    const isOld = ({ savedAt }: { savedAt: string }): boolean => Date.parse(savedAt) < sinceMs || told.has(savedAt);
-    // A ledger often repeats what the one before it had done.
-    const before = new Set(ledgers.filter(isOld).flatMap(({ fields }) => fields.done ?? []));
-    const done = new Set(ledgers.flatMap(({ fields }) => fields.done ?? []).filter((item) => !before.has(item)));
-    for (const key of [...shown.map(({ callId }) => callId), ...ledgers.map(({ savedAt }) => savedAt)]) told.add(key);
-    const subjects = await redactAll(commits.map(({ subject = null }) => subject));
-    return {
-      commits: commits.map(({ hash = null, atMs }, index) => {
-        return { hash, subject: subjects[index] ?? null, at: new Date(atMs).toISOString() };
-      }),
-      done: [...done],
-    };
-  } catch (error) {
-    await logError('reviewing a conversation', error);
-    return { commits: [], done: [] };
-  }
+  const shown = line.flatMap(({ transcript }) => readShownCommits(transcript, sinceMs));
+  const commits = withoutAmended(shown.filter(({ callId }) => !told.has(callId)));
+  const ledgers = line.flatMap(({ session }) => versionsOf(session).map(({ ledger }) => ledger));
+  const isOld = ({ savedAt }: { savedAt: string }): boolean => Date.parse(savedAt) < sinceMs || told.has(savedAt);
+  // A ledger often repeats what the one before it had done.
+  const before = new Set(ledgers.filter(isOld).flatMap(({ fields }) => fields.done ?? []));
+  const done = new Set(ledgers.flatMap(({ fields }) => fields.done ?? []).filter((item) => !before.has(item)));
+  for (const key of [...shown.map(({ callId }) => callId), ...ledgers.map(({ savedAt }) => savedAt)]) told.add(key);
+  const listed = commits.map(({ hash = null, subject = null, atMs }) => ({
+    hash,
+    subject,
+    at: new Date(atMs).toJSON(),
+  }));
+  for (const commit of listed) commit.subject = await redactAll(commit.subject);
+  return { commits: listed, done: [...done] };
 }
 
 /** A stop with no recorded end costs time only if it is known to be going on. */
-function stopsIn(
-  records: FlightRecord[],
-  open: Overview['stop'] | undefined,
-  sinceMs: number,
-  nowMs: number,
-): StopTold[] {
+function stopsIn(records: FlightRecord[], sinceMs: number, nowMs: number, open?: Overview['stop']): StopTold[] {
   const ended = records.flatMap((record) => (record.kind === 'stop' && record.id !== open?.id ? record : []));
   const current = open ? [{ ...open, lastedMs: nowMs - Date.parse(open.at), endedBy: undefined }] : [];
   return [...ended, ...current].flatMap(({ at, cause, reason, lastedMs = 0, endedBy = null }) => {

@@ -1,19 +1,20 @@
 import { styleText } from 'node:util';
-import { groupBy } from '../../lib/lists.ts';
-import { cellsOf, formatPercent, formatTime, formatTokens, oneLine, plural, wrap } from '../../lib/text.ts';
+import { groupBy, present } from '../../lib/lists.ts';
+import {
+  cellsOf,
+  firstCells,
+  formatPercent,
+  formatTime,
+  formatTokens,
+  oneLine,
+  padColumns,
+  plural,
+  wrap,
+} from '../../lib/text.ts';
 import type { Overview } from '../../session/overview.ts';
 import { STATE_FLAGS, type Status } from '../../session/status.ts';
 import type { Night, Story } from './gather.ts';
-import {
-  awaitLines,
-  countStates,
-  counts,
-  nightTotals,
-  placeName,
-  type Standing,
-  stateAge,
-  stateName,
-} from './wording.ts';
+import * as words from './wording.ts';
 
 const GAP = '  ';
 const INDENT = '    ';
@@ -33,20 +34,13 @@ export function statusTable(overviews: Overview[], width: number, nowMs = Date.n
   const [heading = '', ...rows] = columns([['  STATE', 'FOR', 'PANE', 'WHERE', 'FILL', 'TASK'], ...cells], width);
   const blocks = overviews.flatMap((one, index) => [
     paint(one, rows[index] ?? ''),
-    ...detail([...awaitLines(one), ...notes(one)].join(' · '), width, 3),
+    ...detail([...words.awaitLines(one), ...notes(one)].join(' · '), width, 3),
   ]);
-  const remarks = groupBy(
-    overviews.flatMap((one) => setUpNotes(one).map((note) => ({ note, target: targetOf(one) }))),
-    ({ note }) => note,
-  );
-  const footer = [...remarks].flatMap(([note, all]) =>
-    wrap(oneLine(`${all.map(({ target }) => target).join(' ')}: ${note}`), width),
-  );
-  return [
-    styleText('dim', heading),
-    ...blocks,
-    ...(footer.length > 0 ? ['', ...footer.map((line) => styleText('dim', line))] : []),
-  ].join('\n');
+  const remarks = overviews.flatMap((one) => setUpNotes(one).map((note) => ({ note, target: targetOf(one) })));
+  const footer = [...groupBy(remarks, ({ note }) => note)]
+    .flatMap(([note, all]) => wrap(oneLine(`${all.map(({ target }) => target).join(' ')}: ${note}`), width))
+    .map((line) => styleText('dim', line));
+  return [styleText('dim', heading), ...blocks, ...(footer.length > 0 ? ['', ...footer] : [])].join('\n');
 }
 
 export function reviewText(night: Night, width: number, { all = false, height = Infinity } = {}): string {
@@ -55,18 +49,20 @@ export function reviewText(night: Night, width: number, { all = false, height = 
     return `No supervised conversation has run since ${formatTime(since)}. Look further back with --since 7d.`;
   const hidden = all ? [] : conversations.filter(({ agent }) => agent === 'ended').slice(ENDED_SHOWN);
   const shown = conversations.filter((story) => !hidden.includes(story));
-  const rows = columns(
-    shown.map((story) => [...stateCells(story, Date.parse(now)), placeCell(story, width), story.task ?? '']),
-    width,
-  );
+  const cells = shown.map((story) => [
+    ...stateCells(story, Date.parse(now)),
+    placeCell(story, width),
+    story.task ?? '',
+  ]);
+  const rows = columns(cells, width);
   const blocks = shown.flatMap((story, index) => [
     ...(index === 0 || story.needsYou !== shown[index - 1]?.needsYou ? [''] : []),
     paint(story, rows[index] ?? ''),
     ...storyLines(story, width, all),
   ]);
   const lines = [
-    ...wrap(countStates(conversations), width).map((line) => styleText('bold', line)),
-    ...wrap(nightTotals(night), width),
+    ...wrap(words.countStates(conversations), width).map((line) => styleText('bold', line)),
+    ...wrap(words.nightTotals(night), width),
     ...blocks,
     ...(hidden.length > 0 ? ['', `${hidden.length} more ended earlier: see them with --all.`] : []),
   ];
@@ -81,7 +77,7 @@ function storyLines(story: Story, width: number, all: boolean): string[] {
   const { commits, done, stops, command } = story;
   // The latest come first, since the end of the line is cut.
   const latest = [...done.toReversed(), ...commits.toReversed().flatMap(({ subject }) => subject ?? [])];
-  const figures = counts([story]).join(', ');
+  const figures = words.counts([story]).join(', ');
   const everything = [
     figures,
     ...commits.map(({ hash, subject }) => ['commit', hash, subject].filter(Boolean).join(' ')),
@@ -89,7 +85,7 @@ function storyLines(story: Story, width: number, all: boolean): string[] {
     ...stops.map(({ at, reason }) => `stop at ${formatTime(at)}: ${reason}`),
   ];
   const deeds = all ? everything : [[figures, latest.join('; ')].filter(Boolean).join(' · ')];
-  const awaits = awaitLines(story).flatMap((line) => detail(line, width, all ? Infinity : 2));
+  const awaits = words.awaitLines(story).flatMap((line) => detail(line, width, all ? Infinity : 2));
   const lines = [...awaits, ...deeds.filter(Boolean).flatMap((line) => detail(line, width, all ? Infinity : 1))];
   const painted = lines.map((line, index) => (index < awaits.length ? line : styleText('dim', line)));
   if (!command) return painted;
@@ -103,12 +99,12 @@ function storyLines(story: Story, width: number, all: boolean): string[] {
 }
 
 /** The mark tells who needs the person where there is no colour. */
-function stateCells(one: Standing, nowMs: number): string[] {
-  return [`${one.needsYou ? '!' : ' '} ${stateName(one)}`, stateAge(one, nowMs)];
+function stateCells(one: words.Standing, nowMs: number): string[] {
+  return [`${one.needsYou ? '!' : ' '} ${words.stateName(one)}`, words.stateAge(one, nowMs)];
 }
 
-function placeCell(one: Standing, width: number): string {
-  return cutTo(oneLine(placeName(one)), Math.max(12, Math.floor(width * 0.28)));
+function placeCell(one: words.Standing, width: number): string {
+  return cutTo(oneLine(words.placeName(one)), Math.max(12, Math.floor(width * 0.28)));
 }
 
 /** What `--pane` or `--session` takes. */
@@ -126,23 +122,20 @@ function notes({ agent, phase, reason, awaits, agentReason, stalled, server, wat
   const isNews =
     reason && reason !== agentReason && reason !== awaits && !(agentReason && reason.includes(agentReason));
   const step = stalled ? 'STALLED' : phase !== 'idle' && phase !== 'recovering' && phase;
-  return [
+  return present([
     (isNews || !stalled) && [step, isNews && reason].filter(Boolean).join(': '),
     server === 'lost' && 'the MCP server is not running',
     watcherPid === null && mode !== 'off' && 'the watcher is not running; the next hook starts it',
-  ].filter((note): note is string => Boolean(note));
+  ]);
 }
 
 /** These tend to be the same for every conversation, so each is said once, under the table. */
 function setUpNotes({ agent, mode, summary }: Overview): string[] {
-  if (agent === 'exited') return [];
-  return [
-    ...(mode === 'auto' ? [] : [`${mode} mode`]),
-    ...(mode === 'off' ? [] : [`handoffs ${summary.skipped ? 'without' : 'with'} a summary: ${summary.reason}`]),
-  ];
+  const handoffs = `handoffs ${summary.skipped ? 'without' : 'with'} a summary: ${summary.reason}`;
+  return agent === 'exited' ? [] : present([mode !== 'auto' && `${mode} mode`, mode !== 'off' && handoffs]);
 }
 
-function paint({ agent, needsYou }: Standing, row: string): string {
+function paint({ agent, needsYou }: words.Standing, row: string): string {
   // Given a list of styles, Node 20 colours a pipe too.
   const bold = styleText('bold', row);
   return needsYou ? styleText(agent === 'failed' || agent === 'exited' ? 'red' : 'yellow', bold) : bold;
@@ -151,12 +144,7 @@ function paint({ agent, needsYou }: Standing, row: string): string {
 /** The last column takes the room that is left. The first is Tidemark's own text, and keeps its spaces. */
 function columns(rows: string[][], width: number): string[] {
   const clean = rows.map(([first = '', ...rest]) => [first, ...rest.map(oneLine)]);
-  const widthOf = (column: number): number => Math.max(...clean.map((row) => cellsOf(row[column] ?? '')));
-  const widths = clean[0]?.map((_, column) => widthOf(column)) ?? [];
-  return clean.map((row) => {
-    const padded = row.map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - cellsOf(cell)));
-    return cutTo(padded.join(GAP).trimEnd(), width);
-  });
+  return padColumns(clean).map((line) => cutTo(line, width));
 }
 
 function detail(text: string, width: number, maxLines: number): string[] {
@@ -172,15 +160,8 @@ function detail(text: string, width: number, maxLines: number): string[] {
   return [...lines, cutTo(rest, room)].filter(Boolean).map((line) => INDENT + line);
 }
 
-/** Cuts text to a number of terminal cells. */
 function cutTo(text: string, cells: number): string {
-  if (cellsOf(text) <= cells) return text;
-  let kept = '';
-  for (const character of text) {
-    if (cellsOf(kept + character) >= cells) break;
-    kept += character;
-  }
-  return `${kept}…`;
+  return cellsOf(text) <= cells ? text : `${firstCells(text, cells - 1)}…`;
 }
 
 export function segmentText(status: Status): string {

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conversation } from '../../core/ledger/fields.ts';
-import { unlessMissing } from '../../lib/files.ts';
+import { realPath } from '../../lib/files.ts';
 import { printable } from '../../lib/text.ts';
 import type { Opened } from '../../session/opened.ts';
 import { paneFromEnvironment } from '../../submit/tmux.ts';
@@ -10,7 +10,7 @@ import { paneFromEnvironment } from '../../submit/tmux.ts';
 export function paneCommand({ socket, id }: NonNullable<Opened['pane']>, env = process.env): string {
   const here = paneFromEnvironment(env);
   if (here?.socket === socket) return `tmux switch-client -t ${quoteWord(id)}`;
-  const folder = unlessMissing(() => realpathSync(env.TMUX_TMPDIR || '/tmp')) ?? '';
+  const folder = realPath(env.TMUX_TMPDIR || '/tmp');
   const isDefault = socket === join(folder, `tmux-${process.getuid?.()}`, 'default');
   // tmux refuses to attach from inside another server's pane.
   return `${here ? 'env -u TMUX ' : ''}tmux ${isDefault ? '' : `-S ${quoteWord(socket)} `}attach -t ${quoteWord(id)}`;

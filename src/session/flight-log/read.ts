@@ -1,12 +1,9 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseRow, readLines, skimRow } from '../../claude/transcript/rows.ts';
 import type { LedgerHeld, LedgerSource, Stop, StopEnder } from '../../core/handoff/state.ts';
-import { hadLargeWindow, RECENT_SAMPLES, type Sample } from '../../core/watermark/ceiling.ts';
-import { peekJson, unlessMissing, writeCache } from '../../lib/files.ts';
-import { stateDir } from '../../lib/paths.ts';
+import { unlessMissing } from '../../lib/files.ts';
+import { flightLogPath } from '../../lib/paths.ts';
 
-export const FORMAT = 1;
+export const LOG_FORMAT = 1;
 
 export type HandoffResult = { id: string; waitedMs: number; tookMs?: number; outcome: string; reason?: string };
 
@@ -47,7 +44,7 @@ export type Cleared = Partial<Pick<CompactionRecord, 'transcript' | 'model' | 'p
 export type Restart = Omit<CompactionRecord, 'ledger'> & { ledger?: LedgerSource; cleared?: boolean };
 
 /** A handoff that produced no compaction. */
-export type HandoffRecord = Common &
+type HandoffRecord = Common &
   Cleared & {
     kind: 'handoff';
     via: 'compact' | 'clear';
@@ -57,22 +54,18 @@ export type HandoffRecord = Common &
     tookMs?: number;
   };
 
-export type WaitRecord = Common & { kind: 'wait'; reason: string };
+type WaitRecord = Common & { kind: 'wait'; reason: string };
 
 /** Requests went on succeeding above the ceiling, up to `tokens`. */
 export type HeadroomRecord = Common & Conditions & { kind: 'headroom'; tokens: number };
 
 /** Something kept the agent from working. It is written when it begins, at `at`, and again when it ends. */
-export type StopRecord = Common &
+type StopRecord = Common &
   Pick<Stop, 'cause' | 'reason' | 'tries'> & { kind: 'stop'; endedBy?: StopEnder; lastedMs?: number };
 
 export type FlightRecord = CompactionRecord | StopRecord | HandoffRecord | WaitRecord | HeadroomRecord;
 
-export function flightLogPath(): string {
-  return join(stateDir(), 'flight.jsonl');
-}
-
-export type FlightLog = {
+type FlightLog = {
   /** Oldest first, one per event. */
   records: FlightRecord[];
   damagedLines: number;
@@ -84,10 +77,6 @@ const KINDS: unknown[] = ['compaction', 'handoff', 'wait', 'stop', 'headroom'];
 
 export function readFlightLog(from = 0): FlightLog {
   return unlessMissing(() => read(from)) ?? { records: [], damagedLines: 0, end: 0 };
-}
-
-export function compactionsIn(records: FlightRecord[]): CompactionRecord[] {
-  return records.filter((record) => record.kind === 'compaction');
 }
 
 export function restartsIn(records: FlightRecord[]): Restart[] {
@@ -111,11 +100,10 @@ function read(from: number): FlightLog {
   for (const line of readLines(flightLogPath(), { from })) {
     const row = parseRow(line);
     if (!line.torn) end = line.end;
-    if (Number(row?.format) > FORMAT) {
+    if (Number(row?.format) > LOG_FORMAT)
       throw new Error(
         `${flightLogPath()} has records of format ${row?.format}, from a newer Tidemark. Upgrade to read them.`,
       );
-    }
     if (isRecord(row)) {
       const earlier = events.get(keyOf(row));
       events.set(keyOf(row), earlier ? merge(earlier, row) : row);
@@ -138,73 +126,33 @@ function merge(earlier: FlightRecord, later: FlightRecord): FlightRecord {
 }
 
 function isRecord(row: Record<string, unknown> | undefined): row is FlightRecord {
-  return (
-    KINDS.includes(row?.kind) &&
-    typeof row?.id === 'string' &&
-    typeof row.at === 'string' &&
-    typeof row.session === 'string' &&
-    typeof row.project === 'string'
+  return KINDS.includes(row?.kind) && ['id', 'at', 'session', 'project'].every((key) => typeof row?.[key] === 'string');
+}
+
+/** Records are written as things happen, but a few come late: the end of a stop, or a handoff's outcome. */
+const OLDER_IN_A_ROW = 200;
+
+/** What was seen live from a time on, with the stops that lasted into it. Its cost follows the period, not the log. */
+export function readLiveRecordsSince(since: string): FlightRecord[] {
+  const from = unlessMissing(() => offsetOf(since));
+  if (from === undefined) return [];
+  return readFlightLog(from).records.filter((record) =>
+    record.kind === 'stop'
+      ? Date.parse(record.at) + (record.lastedMs ?? 0) >= Date.parse(since)
+      : record.at >= since && !('imported' in record && record.imported),
   );
 }
 
-type Kept = Sample & { id: string };
-/** The samples in the flight log up to `end`. `log` tells that file from one that has replaced it. */
-type Digest = { format: number; log: string; end: number; samples: Kept[] };
-
-/** Reading this much of the log again costs a hook less than writing the digest would. */
-const REREAD_BYTES = 16_384;
-
-let resident: Digest | undefined;
-
-/** The recent samples for `learnCeiling`. It costs one `stat` while the flight log is unchanged, else its new lines. */
-export function readCeilingSamples(): Sample[] {
-  const stats = unlessMissing(() => statSync(flightLogPath()));
-  if (!stats) return [];
-  const log = `${flightLogPath()} ${stats.ino} ${stats.birthtimeMs}`;
-  const fits = (digest?: Digest): digest is Digest =>
-    digest?.format === FORMAT && digest.log === log && digest.end <= stats.size && Array.isArray(digest.samples);
-  if (fits(resident) && resident.end === stats.size) return resident.samples;
-
-  const path = join(stateDir(), 'ceiling-samples.json');
-  const known = [peekJson<Digest>(path), resident].find(fits);
-  const { records, end } = readFlightLog(known?.end);
-  resident = { format: FORMAT, log, end, samples: keepRecent([...(known?.samples ?? []), ...samplesIn(records)]) };
-  if (end - (known?.end ?? 0) > REREAD_BYTES) writeCache(path, resident);
-  return resident.samples;
-}
-
-export function samplesIn(records: FlightRecord[]): Kept[] {
-  const samples: Kept[] = [];
-  for (const record of records) {
-    if (record.kind !== 'headroom' && (record.kind !== 'compaction' || record.trigger !== 'auto')) continue;
-    const { id, at, model, version, contextWindow, settings } = record;
-    const [tokens, passed] = record.kind === 'headroom' ? [record.tokens, true] : [record.preTokens];
-    if (tokens) samples.push({ id, at, tokens, passed, model, version, contextWindow, settings });
+/** An import appends records of any age, so those say nothing of where the period starts. */
+function offsetOf(since: string): number | undefined {
+  let [offset, older]: [number | undefined, number] = [undefined, 0];
+  for (const { bytes, start } of readLines(flightLogPath(), { backward: true })) {
+    const text = bytes.toString('latin1');
+    if (text.includes('"imported":true')) continue;
+    const isOlder = (/"at":"([^"]+)"/.exec(text)?.[1] ?? '') < since;
+    older = isOlder ? older + 1 : 0;
+    if (older > OLDER_IN_A_ROW) break;
+    offset = start;
   }
-  return samples;
-}
-
-/** Samples with the same key were taken under the same conditions. */
-function conditionsKey(sample: Sample): string {
-  return `${sample.model} ${sample.version} ${sample.settings ?? ''} ${hadLargeWindow(sample)}`;
-}
-
-export function keepRecent(samples: Kept[]): Kept[] {
-  const byId = new Map<string, Kept>();
-  for (const sample of samples) {
-    // Only a live record knows the window and the settings.
-    const { contextWindow, settings } = byId.get(sample.id) ?? {};
-    byId.set(sample.id, {
-      ...sample,
-      contextWindow: sample.contextWindow ?? contextWindow,
-      settings: sample.settings ?? settings,
-    });
-  }
-  const counts = new Map<string, number>();
-  const isRecent = (sample: Kept): boolean => {
-    const key = `${conditionsKey(sample)} ${sample.passed}`;
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-    return (counts.get(key) ?? 0) <= RECENT_SAMPLES;
-  };
-  return [...byId.values()].sort(byTime).reverse().filter(isRecent).reverse();
+  return offset;
 }

@@ -4,25 +4,23 @@ import { modStateIn } from '../../claude/mod.ts';
 import { fullToolName, lacksCommands } from '../../claude/permissions.ts';
 import { clientArgs, isOn, readClientSetup } from '../../claude/settings.ts';
 import { statusPath } from '../../claude/status-file.ts';
-import { bookmarkAtEnd } from '../../claude/transcript/tail.ts';
+import { bookmarkAtEnd } from '../../claude/transcript/milestones.ts';
 import type { Settings } from '../../core/handoff/state.ts';
 import type { Conversation } from '../../core/ledger/fields.ts';
 import { HOOK_LIMIT } from '../../core/parts.ts';
-import { loadConfig } from '../../lib/config.ts';
-import { logError } from '../../lib/log.ts';
+import { loadConfig, modMaySubmit } from '../../lib/config.ts';
+import { logError, orLogSync } from '../../lib/log.ts';
 import { terminalPath } from '../../lib/process.ts';
 import { paneFromEnvironment } from '../../submit/tmux.ts';
 import { ensureWatcher } from '../helpers.ts';
 import type { ClientJournal } from '../journal.ts';
-import { savePause, wasPaused } from '../requests.ts';
+import { savePause, wasPaused } from '../steer.ts';
 import type { Hook } from './hook-io.ts';
-import { onBatch } from './on-batch.ts';
 import { onCommand } from './on-command.ts';
 import { onCompact } from './on-compact.ts';
-import { onPrompt } from './on-prompt.ts';
-import { onRead } from './on-read.ts';
 import { onSessionStart } from './on-session-start.ts';
-import { onSessionEnd, onStop, onStopFailure } from './on-stop.ts';
+import { onBatch, onRead } from './on-tools.ts';
+import { onPrompt, onSessionEnd, onStop, onStopFailure } from './on-turn.ts';
 
 const HANDLERS: Record<string, (hook: Hook, predecessor?: Conversation) => Effect[] | Promise<Effect[]>> = {
   SessionStart: onSessionStart,
@@ -76,6 +74,7 @@ function checkIn(hook: Hook): Conversation | undefined {
   const starts = input.hook_event_name === 'SessionStart' && input.source !== 'compact';
   const predecessor = starts || !known ? attach(journal, conversation, input.source) : undefined;
   const window = input.context_window?.context_window_size ?? (input.model?.endsWith('[1m]') ? 1_000_000 : undefined);
+  const rereads = starts || !known || input.hook_event_name === 'UserPromptSubmit';
   const settings = {
     mode: config.mode,
     via: config.via,
@@ -85,6 +84,7 @@ function checkIn(hook: Hook): Conversation | undefined {
     model: input.model,
     permissionMode: input.permission_mode,
     contextWindow: config.contextWindow ?? window,
+    disabled: rereads ? orLogSync('reading Claude Code’s settings', () => disabledCommands(hook)) : undefined,
   };
   journal.dispatch({ type: 'configured', settings }, client);
   // The transcript moves when the agent enters a worktree.
@@ -93,18 +93,17 @@ function checkIn(hook: Hook): Conversation | undefined {
   }
   // The MCP server looks after the watcher every second, so its most frequent hook need not.
   if (!known || !input.resident || input.hook_event_name !== 'PostToolBatch') ensureWatcher(journal);
-  if (starts || !known || input.hook_event_name === 'UserPromptSubmit')
-    journal.dispatch({ type: 'configured', settings: { disabled: disabledCommands(hook) } });
+
   return predecessor;
 }
 
 function describeLaunch({ journal, conversation }: Hook): Settings {
   if (!isHeadless()) return { terminal: terminalPath(journal.process.pid) };
   const args = clientArgs(journal.process.pid);
-  const { TIDEMARK_RUN, TIDEMARK_SUBMIT } = process.env;
+
   // The variable alone proves nothing: a `claude -p` that the agent starts inherits it.
-  const byRun = TIDEMARK_RUN && args.join(' ').match(RUN_OPTIONS);
-  const hasMod = modAtStart(conversation) === 'loaded' && TIDEMARK_SUBMIT !== 'pane';
+  const byRun = process.env.TIDEMARK_RUN && args.join(' ').match(RUN_OPTIONS);
+  const hasMod = modAtStart(conversation) === 'loaded' && modMaySubmit();
   return { headless: byRun && hasMod && printsOneAnswer(args) ? 'hands-off' : 'left-alone' };
 }
 

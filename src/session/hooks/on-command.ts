@@ -3,20 +3,16 @@ import * as prose from '../../core/texts/commands.ts';
 import { ledgerForCommand } from '../../core/texts/nudges.ts';
 import { watermarkOf } from '../../core/watermark/advice.ts';
 import { explainConfig } from '../../lib/config.ts';
-import { parseAt } from '../../lib/config-values.ts';
+import { parseAt, saveConfigValue } from '../../lib/config-schema.ts';
 import { userConfigPath } from '../../lib/paths.ts';
 import { clip, oneLine } from '../../lib/text.ts';
 import { contain, emit, type WantedHandoff } from '../feature.ts';
-import { type Control, control, orderHandoff } from '../requests.ts';
 import { statusOf } from '../status.ts';
+import { type Control, control, orderHandoff } from '../steer.ts';
 import { findAgentAction, limitsOf, readingOf, readSettingsKey, updateWatermark } from '../watermark.ts';
 import type { Hook } from './hook-io.ts';
 
-const CONTROLS = new Map<string, Control>([
-  ['off', 'pause'],
-  ['on', 'resume'],
-  ['cancel', 'cancel'],
-]);
+const CONTROLS = new Map(Object.entries<Control>({ off: 'pause', on: 'resume', cancel: 'cancel' }));
 
 /** A mistyped command or threshold must not start a handoff, with the typo as its focus. */
 const MEANT_AS_COMMAND =
@@ -33,7 +29,7 @@ export async function onCommand(hook: Hook): Promise<Effect[]> {
     const reading = readings.find((one) => 'focus' in one);
     if (reading?.remarks.length || !MEANT_AS_COMMAND.test(typed.toLowerCase()))
       return await handOff(hook, reading ?? { focus: typed, remarks: [] });
-    return [{ type: 'block-prompt', text: await answer(hook, typed.toLowerCase()) }];
+    return [{ type: 'block-prompt', text: answer(hook, typed.toLowerCase()) }];
   } catch (error) {
     return [{ type: 'block-prompt', text: (error as Error).message }];
   }
@@ -55,7 +51,7 @@ async function handOff(hook: Hook, { focus, remarks, onRequested }: WantedHandof
   ];
 }
 
-async function answer(hook: Hook, words: string): Promise<string> {
+function answer(hook: Hook, words: string): string {
   const wanted = CONTROLS.get(words);
   if (wanted) return control(hook.journal, wanted);
   // /autocompact fires no hook, so this may be the first news of it.
@@ -70,23 +66,20 @@ function describe({ journal, config }: Hook): string {
   return prose.status({ reading: readingOf(client), limits, mode, via: config.via, phase, reason });
 }
 
-async function setThreshold({ journal, conversation }: Hook, words: string): Promise<string> {
+function setThreshold({ journal, conversation }: Hook, words: string): string {
   // A bare number too small to be tokens is a percentage.
   const value = words.replace(/^at ?/, '').replace(/^\d{1,3}(\.\d+)?$/, '$&%');
   const at = parseAt(value);
   if (!at) return prose.usage(clip(words, 40));
-  (await import('../../lib/config-schema.ts')).saveConfigValue('at', value);
+  saveConfigValue('at', value);
 
   // Only where a flag or the project's config would win, so that a later edit of the config still takes effect.
   const overruledBy = explainConfig(conversation.project).sources.at;
   const overrules = overruledBy !== userConfigPath();
   updateWatermark(journal, { at: overrules ? at : undefined });
   const { ceiling, tiers } = limitsOf(journal.read(), at) ?? {};
-  const saved = prose.thresholdSaved(
-    value,
-    'share' in at ? (tiers?.heldFrom ?? tiers?.boundary) : undefined,
-    overrules ? overruledBy : undefined,
-  );
+  const tokens = 'share' in at ? (tiers?.heldFrom ?? tiers?.boundary) : undefined;
+  const saved = prose.thresholdSaved(value, tokens, overrules ? overruledBy : undefined);
   if (!ceiling || !tiers?.heldFrom) return saved;
   updateWatermark(journal, { warned: [...(watermarkOf(journal.read()).warned ?? []), `at ${tiers.heldFrom}`] });
   return `${saved}\n${prose.thresholdHeld(tiers.heldFrom, tiers.boundary, ceiling.tokens)}`;

@@ -2,11 +2,10 @@ import type { Effect } from '../../claude/hooks.ts';
 import { modStateIn } from '../../claude/mod.ts';
 import { handoffOf } from '../../core/handoff/machine.ts';
 import type { Client } from '../../core/handoff/state.ts';
-import type { Conversation } from '../../core/ledger/fields.ts';
-import { MAX_FOCUS_LENGTH } from '../../core/ledger/focus.ts';
+import { type Conversation, MAX_FOCUS_LENGTH } from '../../core/ledger/fields.ts';
 import { personsFocus } from '../../core/texts/handoff.ts';
 import { summariserInstructions } from '../../core/texts/ledger.ts';
-import { logError } from '../../lib/log.ts';
+import { orLog } from '../../lib/log.ts';
 import { redact } from '../../lib/redact.ts';
 import { clip } from '../../lib/text.ts';
 import { saveMechanicalLedger } from '../ledger/rehydrate.ts';
@@ -22,14 +21,12 @@ export async function onCompact({ input, journal, conversation, config }: Hook):
   const client = journal.read();
   const mod = modStateIn(process.env.TIDEMARK_MOD, conversation.session);
   if (mod === 'subagent') return [];
-  try {
+  await orLog('PreCompact', async () => {
     if (manual) journal.dispatch({ type: 'compaction-began' });
     if (manual && mod === 'loaded') journal.dispatch({ type: 'configured', settings: { mod: 'silent' } });
     if (mod !== 'instructing') await saveFocus(conversation, input.custom_instructions);
     await saveMechanicalLedger(conversation);
-  } catch (error) {
-    await logError('PreCompact', error);
-  }
+  });
   return mod === 'instructing' ? [] : [{ type: 'tell-summariser', text: instructionsFor(client) }];
 }
 

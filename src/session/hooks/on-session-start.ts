@@ -4,7 +4,7 @@ import { handoffOf } from '../../core/handoff/machine.ts';
 import type { Conversation } from '../../core/ledger/fields.ts';
 import { HOOK_LIMIT } from '../../core/parts.ts';
 import { explainConfig } from '../../lib/config.ts';
-import { logError } from '../../lib/log.ts';
+import { logError, orLog } from '../../lib/log.ts';
 import { oneLine } from '../../lib/text.ts';
 import { emit } from '../feature.ts';
 import { inheritLedgers } from '../ledger/inherit.ts';
@@ -34,33 +34,23 @@ export async function onSessionStart(hook: Hook, predecessor?: Conversation): Pr
 }
 
 /** Returns the ledger's text for the agent, and a notice for the person. */
-async function restore(
-  { journal, conversation, room }: Hook,
-  predecessor?: Conversation,
-): Promise<{ text?: string; notice?: string }> {
+async function restore(hook: Hook, predecessor?: Conversation): Promise<{ text?: string; notice?: string }> {
+  const { journal, conversation, room } = hook;
   if (predecessor) await saveMechanicalLedger(predecessor).catch((error) => logError('/clear', error));
   const from = (predecessor ?? conversation).session;
   const closingLines = (await emit('ledgerNotes', { conversation, from, ledgers: loadLedgers(from) })).flat();
   const handoff = handoffOf(journal.read());
-  const focus = predecessor ? undefined : readStored(from, 'compaction')?.focus;
-  const wanted = {
-    from,
-    closingLines,
-    focus: [handoff?.order?.focus, handoff?.focus, focus].join('\n'),
-    maxLength: room - GREETING_ROOM,
-  };
-  const restored = await rehydrate(conversation, wanted);
+  const typed = predecessor ? undefined : readStored(from, 'compaction')?.focus;
+  const focus = [handoff?.order?.focus, handoff?.focus, typed].join('\n');
+  const restored = await rehydrate(conversation, { from, closingLines, focus, maxLength: room - GREETING_ROOM });
   const { text, ledgers = {}, source = 'none', ageMs, held } = restored ?? {};
-  try {
-    if (!predecessor) journal.dispatch({ type: 'restored', ledger: { source, ageMs, held } });
-  } catch (error) {
-    await logError('SessionStart', error);
-  }
+  const ledger = { source, ageMs, held } as const;
+  if (!predecessor) await orLog('SessionStart', () => journal.dispatch({ type: 'restored', ledger }));
   return { text, notice: (await emit('ledgerRestored', { conversation, from, ledgers })).flat().join(' ') };
 }
 
 /** A config that cannot be parsed switches Tidemark off, and a plain `claude` has no launcher to say so. */
-async function configMistakes(project: string): Promise<Effect[]> {
+function configMistakes(project: string): Effect[] {
   const { problems } = explainConfig(project);
   return problems.map(({ message }) => ({ type: 'tell-person', text: `Tidemark: ${oneLine(message)}` }));
 }

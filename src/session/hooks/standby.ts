@@ -3,14 +3,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { refusedAfterEsc } from '../../claude/mod.ts';
 import { SETTLE_MS } from '../../core/handoff/limits.ts';
 import { handoffOf } from '../../core/handoff/machine.ts';
-import type { Client, Route } from '../../core/handoff/state.ts';
+import type { Client } from '../../core/handoff/state.ts';
+import { modMaySubmit } from '../../lib/config.ts';
 import { identify, isRunning } from '../../lib/process.ts';
 import { redact } from '../../lib/redact.ts';
 import { clip, oneLine } from '../../lib/text.ts';
-import { listenerPipe } from '../../submit/listener.ts';
-import { modCanSubmit } from '../../submit/mod.ts';
+import { listenerPipe } from '../../submit/mod.ts';
 import { ensureWatcher } from '../helpers.ts';
 import type { ClientJournal } from '../journal.ts';
+import { modCanSubmit } from '../requests.ts';
 
 const POLL_MS = { hook: 250, mod: 10 };
 const MAX_REFUSAL_LENGTH = 200;
@@ -28,8 +29,7 @@ export function standBy(journal: ClientJournal): Promise<string | undefined> {
 /** Returns the pipe for the mod's listener to read. */
 export function noteListener(journal: ClientJournal, pid: number): string {
   // The line above the prompt comes through the pipe even when the route is off.
-  if (process.env.TIDEMARK_SUBMIT !== 'pane')
-    journal.dispatch({ type: 'started', helper: 'listener', process: identify(pid) });
+  if (modMaySubmit()) journal.dispatch({ type: 'started', helper: 'listener', process: identify(pid) });
   return listenerPipe(journal.folder);
 }
 
@@ -45,16 +45,13 @@ export function takeForMod(journal: ClientJournal): Promise<string | undefined> 
 /** The mod has not submitted the text that it took: Claude Code refused it, or else had begun a turn. */
 export async function noteDeclined(journal: ClientJournal, refusal?: string): Promise<undefined> {
   const reason = refusal && clip(oneLine(await redact(refusal)), MAX_REFUSAL_LENGTH);
-  journal.dispatch({
-    type: 'declined',
-    refusal: reason && `Claude Code refused Tidemark’s mod (${reason})`,
-    afterEsc: refusedAfterEsc(refusal),
-  });
+  const told = reason && `Claude Code refused Tidemark’s mod (${reason})`;
+  journal.dispatch({ type: 'declined', refusal: told, afterEsc: refusedAfterEsc(refusal) });
 }
 
 async function awaitText(
   journal: ClientJournal,
-  helper: Exclude<Route, 'pane'>,
+  helper: keyof typeof POLL_MS,
   isWanted: (client: Client) => boolean,
 ): Promise<string | undefined> {
   const self = identify(process.pid);

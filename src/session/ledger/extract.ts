@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { readStoredTodos } from '../../claude/transcript/files.ts';
 import { readHistory, readSubagentEdits } from '../../claude/transcript/history.ts';
 import { liveStart } from '../../claude/transcript/rows.ts';
-import type { Cursor } from '../../core/history.ts';
 import { type Facts, isRequest, type KeptPrompt, learn, noFacts, workingFolder } from '../../core/ledger/facts.ts';
 import type { Conversation, Ledgers, MechanicalLedger } from '../../core/ledger/fields.ts';
 import { makeReceipts } from '../../core/ledger/receipts.ts';
 import { likelyRulesFirst } from '../../core/record/shorten.ts';
 import { loadConfig } from '../../lib/config.ts';
 import { findRepository } from '../../lib/config-repository.ts';
+import { realPath } from '../../lib/files.ts';
 import { redactAll } from '../../lib/redact.ts';
 import { clip, clipMiddle, clipStart, printable } from '../../lib/text.ts';
-import { readCommits, readWorktree, realFolder, watchChanges } from './worktree.ts';
+import { readCommits, readWorktree, watchChanges } from './worktree.ts';
 
 /** How far before the live part to start, in a transcript that is seen for the first time. */
 const LOOK_BACK_BYTES = 8 * 1024 * 1024;
@@ -40,30 +40,22 @@ export async function extractLedger(conversation: Conversation, previous: Ledger
   const beganAtMs = (facts.firstRequest ?? facts.prompts[0])?.atMs;
   if (worktree && beganAtMs) worktree.commits = readCommits(folder, beganAtMs);
   const verify = previous.agent?.fields.verify ?? [];
-  const ignored = verify.length > 0 ? await handoverFiles(project) : [];
-  const receipts = makeReceipts(verify, { runs: facts.runs, folder: realFolder(folder) }, watchChanges(facts, ignored));
-  return {
-    format: 1,
-    savedAt,
-    session,
-    transcript,
-    project,
-    cursor,
-    facts,
-    ...(await redactAll({ worktree, receipts }, previous.mechanical?.worktree)),
-  };
+  const ignored = verify.length > 0 ? handoverFiles(project) : [];
+  const receipts = makeReceipts(verify, { runs: facts.runs, folder: realPath(folder) }, watchChanges(facts, ignored));
+  const checked = await redactAll({ worktree, receipts }, previous.mechanical?.worktree);
+  return { format: 1, savedAt, session, transcript, project, cursor, facts, ...checked };
 }
 
 /** A handoff itself rewrites these, which must not outdate every check. */
-async function handoverFiles(project: string): Promise<string[]> {
-  const found = findRepository(project, await loadConfig(project));
+function handoverFiles(project: string): string[] {
+  const found = findRepository(project, loadConfig(project));
   return found ? [join(found.root, found.handover), join(found.root, found.backlog)] : [];
 }
 
 function readFacts(
   { session, transcript }: Conversation,
   previous?: MechanicalLedger,
-): { facts: Facts; cursor: Cursor } {
+): Pick<MechanicalLedger, 'facts' | 'cursor'> {
   const facts = previous ? structuredClone(previous.facts) : noFacts();
   const size = statSync(transcript, { throwIfNoEntry: false })?.size;
   if (size === undefined) return { facts, cursor: { offset: 0, reread: 0 } };
@@ -101,16 +93,8 @@ async function keep(raw: Facts, previous?: Facts): Promise<Facts> {
   // Colour codes go first, since they can split a secret from its name.
   const failures = raw.failures.map((failure) => ({ ...failure, output: printable(failure.output) }));
   const runs = raw.runs.map((run) => ({ ...run, output: printable(ending(run.output)) }));
-  const facts = await redactAll(
-    {
-      ...raw,
-      failures,
-      runs,
-      prompts: recent(raw.prompts, likelyRulesFirst),
-      edits: recent(raw.edits),
-    },
-    previous,
-  );
+  const [prompts, edits] = [recent(raw.prompts, likelyRulesFirst), recent(raw.edits)];
+  const facts = await redactAll({ ...raw, failures, runs, prompts, edits }, previous);
 
   for (const prompt of [facts.firstRequest ?? [], facts.prompts].flat()) {
     prompt.text = clip(prompt.text, MAX_PROMPT_LENGTH);

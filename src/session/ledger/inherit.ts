@@ -2,19 +2,11 @@ import { basename } from 'node:path';
 import { findPlanSource, type Overlap, overlapWith, readOpening } from '../../claude/transcript/forks.ts';
 import { type Facts, learn, noFacts } from '../../core/ledger/facts.ts';
 import type { Conversation, Ledgers, MechanicalLedger, StoredLedger } from '../../core/ledger/fields.ts';
+import { asMechanical } from '../../core/ledger/fields.ts';
 import { lastOfEach } from '../../lib/lists.ts';
-import { logError } from '../../lib/log.ts';
+import { orLog } from '../../lib/log.ts';
 import { extractLedger } from './extract.ts';
-import {
-  ledgerHeldAt,
-  loadLedgers,
-  loadPredecessors,
-  readStored,
-  storedConversations,
-  writeLedger,
-  writeReadable,
-  writeStored,
-} from './store.ts';
+import * as store from './store.ts';
 
 type Parent = Overlap & { session: string; agent?: StoredLedger };
 
@@ -23,42 +15,36 @@ type Parent = Overlap & { session: string; agent?: StoredLedger };
  * SessionStart a fork may have no transcript, so this goes by the transcript and is tried before each first write.
  */
 export async function inheritLedgers(conversation: Conversation): Promise<void> {
-  const { session, transcript } = conversation;
-  try {
-    if (readStored(session, 'ledger') ?? readStored(session, 'mechanical')) return;
+  await orLog('inheriting a ledger', async () => {
+    const { session, transcript } = conversation;
+    if (store.readStored(session, 'ledger') ?? store.readStored(session, 'mechanical')) return;
     const opening = readOpening(transcript);
     if (!opening) return;
-    const parent = storedConversations()
+    const parent = store
+      .storedConversations()
       .flatMap((other): Parent[] => {
         const overlap = overlapWith(opening, other.transcript);
-        return overlap ? [{ ...overlap, ...other, agent: ledgerHeldAt(other.session, overlap.partedAtMs) }] : [];
+        return overlap ? [{ ...overlap, ...other, agent: store.ledgerHeldAt(other.session, overlap.partedAtMs) }] : [];
       })
       .sort((a, b) => (a.agent?.savedAt ?? '').localeCompare(b.agent?.savedAt ?? '') || a.sharedRows - b.sharedRows)
       .at(-1);
     if (parent) inheritFromFork(conversation, parent, opening.atMs);
     else await inheritFromPlanning(conversation);
-  } catch (error) {
-    await logError('inheriting a ledger', error);
-  }
+  });
 }
 
 /** A fork has its parent's context, so a ledger that was fresh there is fresh here. */
 function inheritFromFork({ session, transcript, project }: Conversation, parent: Parent, beginsAtMs: number): void {
   const own = { session, transcript, project };
   const agent = parent.agent && { ...parent.agent, ...(parent.agent.session === parent.session && own) };
-  const record = readStored(parent.session, 'mechanical');
-  const mechanical = record && {
-    ...record,
-    ...own,
-    cursor: { offset: 0, reread: 0 },
-    receipts: [],
-    facts: factsBefore(record, beginsAtMs, parent.partedAtMs),
-  };
-  const predecessors = loadPredecessors(parent.session);
-  if (predecessors.length > 0) writeStored(session, 'lineage', { predecessors });
-  if (agent) writeLedger(session, agent);
-  if (mechanical) writeStored(session, 'mechanical', mechanical);
-  if (agent ?? mechanical) writeReadable(session, { agent, mechanical });
+  const record = store.readStored(parent.session, 'mechanical');
+  const facts = record && factsBefore(record, beginsAtMs, parent.partedAtMs);
+  const mechanical = facts && { ...record, ...asMechanical(own, facts, record.savedAt) };
+  const predecessors = store.loadPredecessors(parent.session);
+  if (predecessors.length > 0) store.writeStored(session, 'lineage', { predecessors });
+  if (agent) store.writeLedger(session, agent);
+  if (mechanical) store.writeStored(session, 'mechanical', mechanical);
+  store.writeReadable(session, { agent, mechanical });
 }
 
 /** What the fork's own transcript cannot tell, and nothing that the parent learned after they parted. */
@@ -82,7 +68,7 @@ async function inheritFromPlanning(conversation: Conversation): Promise<void> {
   if (!source) return;
   const planning = { ...conversation, session: basename(source.transcript, '.jsonl'), transcript: source.transcript };
   await inheritLedgers(planning);
-  const ledgers = loadLedgers(planning.session);
+  const ledgers = store.loadLedgers(planning.session);
   const mechanical = await extractLedger(planning, ledgers);
   // The plan is what this conversation was asked to do.
   mechanical.facts.firstRequest = undefined;
@@ -97,18 +83,18 @@ export function adopt({ session, transcript, project }: Conversation, ledgers: L
   const inherited = structuredClone(mechanical?.facts ?? noFacts());
   learn(inherited, { kind: 'compaction', atMs, offset: 0 });
   for (const task of inherited.tasks) task.inherited = true;
-  const known = readStored(session, 'mechanical');
+  const known = store.readStored(session, 'mechanical');
   const facts = known ? merged(inherited, known.facts) : inherited;
   const own = { session, transcript, project, facts, cursor: known?.cursor ?? { offset: 0, reread: 0 } };
   const adopted = { ...(mechanical ?? { format: 1 as const, savedAt: source.savedAt, receipts: [] }), ...own };
 
-  if (agent) writeLedger(session, agent);
-  writeStored(session, 'mechanical', adopted);
+  if (agent) store.writeLedger(session, agent);
+  store.writeStored(session, 'mechanical', adopted);
   const predecessor = { session: source.session, transcript: source.transcript, project: source.project };
-  const line = [...loadPredecessors(session), ...loadPredecessors(source.session), predecessor];
+  const line = [...store.loadPredecessors(session), ...store.loadPredecessors(source.session), predecessor];
   const predecessors = lastOfEach(line, (one) => one.session).filter((one) => one.session !== session);
-  writeStored(session, 'lineage', { predecessors });
-  writeReadable(session, ledgers);
+  store.writeStored(session, 'lineage', { predecessors });
+  store.writeReadable(session, ledgers);
 }
 
 /** A conversation that loads a handoff may have a past of its own. */

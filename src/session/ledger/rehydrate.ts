@@ -1,30 +1,35 @@
-import { readHistory } from '../../claude/transcript/history.ts';
+import { readHistory, readRecentHistory } from '../../claude/transcript/history.ts';
 import type { LedgerHeld } from '../../core/handoff/state.ts';
 import { learnRewind } from '../../core/ledger/facts.ts';
 import {
   type Conversation,
-  isHistory,
   type Ledgers,
   LIST_FIELDS,
   type MechanicalLedger,
   type StoredLedger,
 } from '../../core/ledger/fields.ts';
+import { carryBytes } from '../../core/record/budget.ts';
+import type { History } from '../../core/record/past.ts';
+import { type RecordRequest, selectRecord } from '../../core/record/record.ts';
+import { loadConfig } from '../../lib/config.ts';
 import { unlessMissing } from '../../lib/files.ts';
-import { logError } from '../../lib/log.ts';
+import { logError, orLogSync } from '../../lib/log.ts';
+import { redactAll } from '../../lib/redact.ts';
+import { emit } from '../feature.ts';
+import { clientRunning } from '../journal.ts';
+import { limitsOf } from '../watermark.ts';
 import { extractLedger } from './extract.ts';
 import { adopt, inheritLedgers } from './inherit.ts';
-import { buildRecord, type RecordOptions } from './record.ts';
-import { loadLedgers, loadPredecessors, withoutRewound, writeReadable, writeStored } from './store.ts';
+import { ledgerPath, loadLedgers, loadPredecessors, withoutRewound, writeReadable, writeStored } from './store.ts';
 
 /** These change nothing that the mechanical ledger shows. */
 const ROUTINE = ['place', 'reply', 'call-start', 'output', 'inserted'];
 
-export type Rehydration = {
+type Rehydration = {
   text: string;
   ledgers: Ledgers;
   source: 'agent' | 'mechanical';
-  /** The agent's ledger had been delivered before, and went in as history. */
-  history: boolean;
+
   ageMs: number;
   held: LedgerHeld;
 };
@@ -53,7 +58,7 @@ export async function rehydrate(
   if (!text || !savedAt) return undefined;
   const held = { task: agent?.fields.task, next: agent?.fields.next, counts: countItems(ledgers) };
   const ageMs = Math.max(0, nowMs - Date.parse(savedAt));
-  return { text, ledgers, source: agent ? 'agent' : 'mechanical', history: isHistory(ledgers), ageMs, held };
+  return { text, ledgers, source: agent ? 'agent' : 'mechanical', ageMs, held };
 }
 
 /** PreCompact has normally done this. But it can fail, and the client writes its last rows a moment late. */
@@ -113,4 +118,55 @@ export async function saveMechanicalLedger(conversation: Conversation, rewoundSi
 function storeMechanicalLedger(session: string, mechanical: MechanicalLedger, agent?: StoredLedger): void {
   writeStored(session, 'mechanical', mechanical);
   writeReadable(session, { agent, mechanical });
+}
+
+/** The context that is being left, and the one before it, of which that one began with a record. */
+const CONTEXTS = 2;
+
+/** `maxLength` is the most that the hook or tool can deliver. `redacted` is for a reader other than the model. */
+type RecordOptions = Pick<RecordRequest, 'focus' | 'closingLines' | 'fullPath' | 'wholeLedger'> & {
+  maxLength?: number;
+  redacted?: boolean;
+};
+
+/** The text that these ledgers give to a conversation, built now from the transcripts. Never store it. */
+export async function buildRecord(
+  conversation: Conversation,
+  ledgers: Ledgers,
+  { maxLength = Infinity, redacted, ...options }: RecordOptions = {},
+): Promise<string> {
+  const source = ledgers.mechanical ?? ledgers.agent ?? conversation;
+  const histories = readHistories(source);
+  const discards = await emit('discardedPaths', { session: source.session, project: conversation.project });
+  return selectRecord({
+    ledgers,
+    // Before anything is cut: half a secret is not recognised.
+    histories: redacted ? await redactAll(histories) : histories,
+    maxBytes: Math.min(maxLength, budgetOf(conversation)),
+    isDiscarded: (path) => discards.some((isDiscarded) => isDiscarded(path)),
+    nowMs: Date.now(),
+    fullPath: ledgerPath(conversation.session),
+    ...options,
+  });
+}
+
+function budgetOf({ session, project }: Conversation): number {
+  const { carry, contextWindow } = loadConfig(project);
+  const client = clientRunning(session)?.read();
+  return carryBytes(carry, (client && limitsOf(client)?.ceiling.tokens) ?? contextWindow);
+}
+
+/** A transcript that cannot be read leaves the stored facts, which are still worth delivering. */
+function readHistories(last: Conversation): History[] {
+  const histories: History[] = [];
+  let contexts = CONTEXTS;
+  orLogSync('reading the transcript for the record', () => {
+    for (const { session, transcript } of [last, ...loadPredecessors(last.session).toReversed()]) {
+      const read = unlessMissing(() => readRecentHistory(transcript, contexts));
+      histories.unshift({ session, events: read?.events ?? [] });
+      contexts = read?.contexts ?? contexts - 1;
+      if (contexts === 0) break;
+    }
+  });
+  return histories;
 }

@@ -17,17 +17,18 @@ import { redactAll } from '../../lib/redact.ts';
 const MAX_VERSIONS = 20;
 
 /** The ledger is on disk when this returns. If it throws, the previous one is intact. */
-export async function saveLedger(
-  { session, transcript, project }: Conversation,
-  given: LedgerFields,
-): Promise<StoredLedger> {
+export async function saveLedger(conversation: Conversation, given: LedgerFields): Promise<StoredLedger> {
+  const { session, transcript, project } = conversation;
   const savedAt = new Date().toISOString();
   const fields = await redactAll(given);
-  const mechanical = readStored(session, 'mechanical');
-  const previous = versionsOf(session).findLast(({ ledger }) => !mechanical || !wasRewound(ledger, mechanical))?.ledger;
+  const earlier = versionsOf(session).map(({ ledger }) => ledger);
+  // It can be large, and matters only if there is a list to carry.
+  const mechanical =
+    earlier.some((one) => STANDING_FIELDS.some((name) => one.fields[name])) && readStored(session, 'mechanical');
+  const previous = earlier.findLast((ledger) => !mechanical || !wasRewound(ledger, mechanical));
   const agent: StoredLedger = { format: 1, savedAt, session, transcript, project, ...carryForward(fields, previous) };
   writeLedger(session, agent);
-  afterSaving(() => writeReadable(session, { agent, mechanical }));
+
   return agent;
 }
 
@@ -48,7 +49,12 @@ function carryForward(given: LedgerFields, previous?: StoredLedger): Pick<Stored
 export function writeLedger(session: string, ledger: StoredLedger): void {
   const versions = [...versionsOf(session), { sinceMs: Date.now(), ledger }].slice(-MAX_VERSIONS);
   writeStored(session, 'ledger', ledger);
-  afterSaving(() => writeStored(session, 'versions', { versions }));
+  try {
+    writeStored(session, 'versions', { versions });
+  } catch (error) {
+    // The ledger is saved, so this must not be reported as a failure to save.
+    void logError('copying a ledger', error);
+  }
 }
 
 export function ledgerHeldAt(session: string, atMs: number): StoredLedger | undefined {
@@ -60,15 +66,6 @@ export function versionsOf(session: string): Version[] {
   const ledger = loadLedger(session);
   if (!ledger || ledger.savedAt === versions.at(-1)?.ledger.savedAt) return versions;
   return [...versions, { sinceMs: Date.parse(ledger.savedAt), ledger }];
-}
-
-/** The ledger is saved, so a copy that cannot be written must not be reported as a failure to save. */
-function afterSaving(writeCopy: () => void): void {
-  try {
-    writeCopy();
-  } catch (error) {
-    void logError('copying a ledger', error);
-  }
 }
 
 export function loadLedger(session: string): StoredLedger | undefined {
@@ -98,14 +95,15 @@ export function ledgerPath(session: string): string {
   return join(conversationDir(session), 'ledger.md');
 }
 
-export function writeReadable(session: string, ledgers: Ledgers): void {
-  writePrivate(ledgerPath(session), `${renderStored(ledgers)}\n`, { durable: false });
+export function writeReadable(session: string, ledgers = loadLedgers(session)): void {
+  if (ledgers.agent ?? ledgers.mechanical)
+    writePrivate(ledgerPath(session), `${renderStored(ledgers)}\n`, { durable: false });
 }
 
 type Version = { sinceMs: number; ledger: StoredLedger };
 
 /** Lists are oldest first. `versions` are the last few ledgers, for a fork that left before the newest. */
-type StoredFiles = {
+type Files = {
   ledger: StoredLedger;
   versions: { versions: Version[] };
   mechanical: MechanicalLedger;
@@ -114,16 +112,12 @@ type StoredFiles = {
   lineage: { predecessors: Conversation[] };
 };
 
-export function readStored<Name extends keyof StoredFiles>(session: string, name: Name): StoredFiles[Name] | undefined {
+export function readStored<Name extends keyof Files>(session: string, name: Name): Files[Name] | undefined {
   return readVersioned(storedPath(session, name));
 }
 
 /** The content must be redacted already. */
-export function writeStored<Name extends keyof StoredFiles>(
-  session: string,
-  name: Name,
-  content: StoredFiles[Name],
-): void {
+export function writeStored<Name extends keyof Files>(session: string, name: Name, content: Files[Name]): void {
   // The mechanical ledger can be made again from the transcript.
   writeVersioned(storedPath(session, name), content, { durable: name === 'ledger' || name === 'lineage' });
 }
@@ -131,12 +125,12 @@ export function writeStored<Name extends keyof StoredFiles>(
 /** Every conversation that has a ledger, with where its transcript was last seen. */
 export function storedConversations(): { session: string; transcript: string }[] {
   return listDir(dirname(conversationDir('any'))).flatMap((session) => {
-    const peek = (name: keyof StoredFiles): Partial<Conversation> | undefined => peekJson(storedPath(session, name));
+    const peek = (name: keyof Files): Partial<Conversation> | undefined => peekJson(storedPath(session, name));
     const stored = peek('mechanical') ?? peek('ledger');
     return stored?.session === session && stored.transcript ? { session, transcript: stored.transcript } : [];
   });
 }
 
-function storedPath(session: string, name: keyof StoredFiles): string {
+function storedPath(session: string, name: keyof Files): string {
   return join(conversationDir(session), `${name}.json`);
 }

@@ -1,10 +1,10 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Facts } from '../../core/ledger/facts.ts';
 import type { Commit, Worktree } from '../../core/ledger/fields.ts';
 import { isWithin } from '../../core/ledger/paths.ts';
-import type { FileChange } from '../../core/ledger/receipts.ts';
-import { unlessMissing } from '../../lib/files.ts';
+import type { ChangesSince, FileChange } from '../../core/ledger/receipts.ts';
+import { readText, repositoryRoot, walkFolder } from '../../lib/files.ts';
 import { logError } from '../../lib/log.ts';
 import { claudeConfigDir } from '../../lib/paths.ts';
 
@@ -40,10 +40,22 @@ export function readCommits(project: string, sinceMs: number): Commit[] {
   return commits;
 }
 
-/** The top of the repository that holds a folder. */
-export function repositoryRoot(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+type Checkout = { repository: string; branch?: string };
+
+/** The repository around a folder, and its branch now. It reads git's files, since `status --watch` asks twice a second. */
+export function readCheckout(folder: string): Checkout | undefined {
+  const root = repositoryRoot(folder);
+  if (!root) return undefined;
+  const dotGit = join(root, '.git');
+  const link = statSync(dotGit).isFile() ? /^gitdir: (.*)/.exec(readText(dotGit) ?? '')?.[1] : undefined;
+  const gitDir = link ? resolve(root, link) : dotGit;
+  // A worktree goes by the name of the repository that it belongs to.
+  const main = /([^/]+?)\/?\.git\/worktrees\/[^/]+$/.exec(gitDir)?.[1];
+  const head = readText(join(gitDir, 'HEAD'))?.trim();
+  const named = head?.match(/^ref: refs\/heads\/(.*)/)?.[1];
+  // A repository that keeps its refs in a table has only a placeholder in that file.
+  const branch = named === '.invalid' ? git(root, 'branch', '--show-current')?.[0]?.trim() : named;
+  return { repository: main ?? basename(root), branch: branch || (head && !named ? head.slice(0, 7) : undefined) };
 }
 
 /**
@@ -82,19 +94,8 @@ function repositoryFiles(root: string, sinceMs: number): string[] | undefined {
 }
 
 function filesUnder(root: string): string[] | undefined {
-  const [files, folders]: [string[], string[]] = [[], [root]];
-  try {
-    for (const folder of folders) {
-      for (const entry of readdirSync(folder, { withFileTypes: true })) {
-        (entry.isDirectory() ? folders : files).push(join(folder, entry.name));
-      }
-      if (files.length + folders.length > MAX_FILES_CHECKED) return undefined;
-    }
-  } catch (error) {
-    void logError('listing files', error);
-    return undefined;
-  }
-  return files;
+  const { files, isWhole } = walkFolder(root, MAX_FILES_CHECKED);
+  return isWhole ? files.map((file) => join(root, file)) : undefined;
 }
 
 /** What git does not ignore, relative to the project. Undefined outside a repository. */
@@ -119,15 +120,13 @@ export function git(project: string, ...args: string[]): string[] | undefined {
   // Not execa: hooks run git, and loading it would double their time.
   const { execFileSync } = process.getBuiltinModule('node:child_process');
   try {
-    return execFileSync('git', [...inert, ...args], {
+    const limits = { timeout: GIT_TIMEOUT_MS, maxBuffer: 64 * 1024 * 1024 };
+    const output = execFileSync('git', [...inert, ...args], {
       cwd: project,
-      encoding: 'utf8',
       stdio: ['ignore', 'pipe', 'ignore'],
-      timeout: GIT_TIMEOUT_MS,
-      maxBuffer: 64 * 1024 * 1024,
-    })
-      .split('\0')
-      .filter(Boolean);
+      ...limits,
+    });
+    return `${output}`.split('\0').filter(Boolean);
   } catch (error) {
     // An exit status is git's answer, such as "not a repository". A missing git or folder is no fault either.
     const { code = 'ENOENT' } = error as NodeJS.ErrnoException;
@@ -143,10 +142,7 @@ const SAME_WRITE_MS = 20;
  * Tells what changed around a folder since a time: on disk, and by the transcript's edits, which include files that git
  * ignores. Changes to `ignored` do not count.
  */
-export function watchChanges(
-  { edits }: Facts,
-  ignored: string[],
-): (folder: string, sinceMs: number) => FileChange[] | undefined {
+export function watchChanges({ edits }: Facts, ignored: string[]): ChangesSince {
   const read = new Map<string, { sinceMs: number; changes?: FileChange[] }>();
   return (folder, sinceMs) => {
     if (sinceMs < (read.get(folder)?.sinceMs ?? Infinity))
@@ -166,9 +162,4 @@ export function watchChanges(
       ...onDisk.filter((change) => !isIgnored(change)),
     ];
   };
-}
-
-/** The client records the shell's folder with links resolved. */
-export function realFolder(folder: string): string {
-  return (folder && unlessMissing(() => realpathSync(folder))) || folder;
 }

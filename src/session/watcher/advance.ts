@@ -8,15 +8,16 @@ type Situation = { client: Client; view: View; submission?: Submission; statusSt
 
 /** Makes the watcher's next move, if there is one, and says whether there was. `submitters` has the preferred route first. */
 export async function advance(
-  { client, view, submission, statusStamp }: Situation,
+  situation: Situation,
   submitters: Submitter[],
   dispatch: (move: Move) => Action[],
 ): Promise<boolean> {
+  const { client, view, submission, statusStamp } = situation;
   let committed = false;
   // A move is void if the state has changed since it was read, other than by this round's own commit.
   const make = (move: Move): Action[] => dispatch(committed ? move : { ...move, basis: client.serial });
   const round: Round = {
-    ...{ client, view, submission },
+    ...situation,
     commit(sent): boolean {
       committed = make({ type: 'sending', sent: { ...sent, lastKeyMs: view.lastKeyMs, statusStamp } }).length > 0;
       return committed;
@@ -28,18 +29,14 @@ export async function advance(
 
   for (const submitter of submitters) if (await submitter.followUp?.(round)) return true;
   let next: Plan | undefined = plan(client, view);
-  if (next.type === 'submit') next = submission && (await submitByAnyRoute(submission, submitters, round));
+  if (next.type === 'submit') next = submission && (await trySubmitters(submission, submitters, round));
   const move = next?.type === 'hold' ? explainWait(client, view, next) : next;
   if (move && move.type !== 'submit') round.tell(move);
   return !next || move !== undefined;
 }
 
 /** Undefined if a route has made progress. */
-async function submitByAnyRoute(
-  submission: Submission,
-  submitters: Submitter[],
-  round: Round,
-): Promise<Plan | undefined> {
+async function trySubmitters(submission: Submission, submitters: Submitter[], round: Round): Promise<Plan | undefined> {
   const refusals: Refusal[] = [];
   for (const submitter of submitters) {
     const refusal = await submitter.submit(submission, round);

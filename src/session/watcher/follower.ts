@@ -1,5 +1,5 @@
 import { classifyFailure } from '../../claude/errors.ts';
-import { type Milestone, readMilestones } from '../../claude/transcript/tail.ts';
+import { type Milestone, readMilestones } from '../../claude/transcript/milestones.ts';
 import type { Move } from '../../core/handoff/events.ts';
 import { awaitsBoundary } from '../../core/handoff/outcomes.ts';
 import type { Client } from '../../core/handoff/state.ts';
@@ -13,16 +13,13 @@ const MAX_REASON_LENGTH = 200;
 
 /** Tells the state machine what the transcript shows. */
 export class Follower {
-  readonly #journal: ClientJournal;
   #attachedAtMs = 0;
   #bookmark: Bookmark = { offset: 0 };
 
-  constructor(journal: ClientJournal) {
-    this.#journal = journal;
-  }
+  constructor(private readonly journal: ClientJournal) {}
 
   async catchUp(): Promise<void> {
-    const { conversation, attachedAtMs, bookmark, boundaryAtMs = 0 } = this.#journal.read();
+    const { conversation, attachedAtMs, bookmark, boundaryAtMs = 0 } = this.journal.read();
     if (!conversation) return;
     if (attachedAtMs !== this.#attachedAtMs) {
       this.#attachedAtMs = attachedAtMs;
@@ -31,12 +28,10 @@ export class Follower {
     const sinceMs = Math.max(attachedAtMs, boundaryAtMs);
     const { milestones, next } = readMilestones(conversation.transcript, this.#bookmark, sinceMs);
     for (const milestone of milestones) {
-      const client = this.#journal.read();
+      const client = this.journal.read();
       const move = client.attachedAtMs === attachedAtMs && newsOf(milestone, client);
       if (move)
-        this.#journal.dispatch(
-          move.type === 'compaction-failed' ? { ...move, reason: await brief(move.reason) } : move,
-        );
+        this.journal.dispatch(move.type === 'compaction-failed' ? { ...move, reason: await brief(move.reason) } : move);
     }
     this.#bookmark = next;
   }

@@ -7,29 +7,27 @@ import type { Client } from '../../core/handoff/state.ts';
 import { readVersioned, writeVersioned } from '../../lib/files.ts';
 import { HookSubmitter } from '../../submit/hook.ts';
 import { type Sighting, TmuxKeyboard, whyKeyboardIsTaken } from '../../submit/keyboard.ts';
-import { wakeMod } from '../../submit/listener.ts';
-import { ModSubmitter, modCanSubmit } from '../../submit/mod.ts';
+import { ModSubmitter, wakeMod } from '../../submit/mod.ts';
 import { PaneSubmitter, type TypingState } from '../../submit/pane.ts';
 import { type Activity, readActivity } from '../activity.ts';
 import type { ClientJournal } from '../journal.ts';
-import { submissionOf, whyCommandFails } from '../requests.ts';
+import { modCanSubmit, whyCommandFails } from '../requests.ts';
+import { submissionOf } from '../submissions.ts';
 import { advance } from './advance.ts';
-import { Stopwatch } from './stopwatch.ts';
+import { Stopwatch } from './waiting.ts';
 
 /** `resting` means that the client is at work, and will say when it is done. */
 export type Pace = 'moved' | 'waiting' | 'resting' | 'idle';
 
 /** Looks at the client, and makes the move that its phase calls for. */
 export class Mover {
-  readonly #journal: ClientJournal;
   readonly #pane: PaneSubmitter;
   readonly #scene = new Stopwatch();
   readonly #activity = new Stopwatch();
   #lookedAtMs = 0;
 
-  constructor(journal: ClientJournal) {
+  constructor(private readonly journal: ClientJournal) {
     const path = join(journal.folder, 'typed.json');
-    this.#journal = journal;
     this.#pane = new PaneSubmitter(new TmuxKeyboard(journal), {
       read: (): TypingState => readVersioned<TypingState>(path) ?? {},
       write: (state): void => writeVersioned(path, state, { durable: false }),
@@ -41,7 +39,7 @@ export class Mover {
   }
 
   async move(): Promise<Pace> {
-    const client = this.#journal.read();
+    const client = this.journal.read();
     const { phase } = client;
     const { stage } = this.#pane;
     if (phase.name === 'idle' && !stage && (!phase.draft || phase.draft.placed)) return 'idle';
@@ -56,11 +54,11 @@ export class Mover {
     const situation = {
       client,
       view: this.#view(client, seen, [before, this.#settledActivity(client)]),
-      submission: await submissionOf(client, seen.box?.paneColumns),
+      submission: submissionOf(client, seen.box?.paneColumns),
       statusStamp: readStatusFile(client.statusFile).statusUpdatedAt,
     };
-    const submitters = [this.#pane, new ModSubmitter(() => wakeMod(this.#journal.folder)), new HookSubmitter()];
-    const moved = await advance(situation, submitters, (move) => this.#journal.dispatch(move));
+    const submitters = [this.#pane, new ModSubmitter(() => wakeMod(this.journal.folder)), new HookSubmitter()];
+    const moved = await advance(situation, submitters, (move) => this.journal.dispatch(move));
     return moved ? 'moved' : canRest ? 'resting' : 'waiting';
   }
 
@@ -78,7 +76,10 @@ export class Mover {
     const handoff = handoffOf(client);
     const nowMs = Date.now();
     return {
-      ...{ nowMs, working, obstacle, lastKeyMs: seen.lastKeyMs },
+      nowMs,
+      working,
+      obstacle,
+      lastKeyMs: seen.lastKeyMs,
       keyboardTaken: whyKeyboardIsTaken({ ...seen, obstacle }, nowMs),
       modCanSubmit: modCanSubmit(client, obstacle),
       steadyMs: this.#scene.lap(working ? 'working' : `${obstacle ?? seen.box?.empty}`),

@@ -1,36 +1,29 @@
 import { handoffOf } from '../../core/handoff/machine.ts';
 import type { Client, Report } from '../../core/handoff/state.ts';
-import { logError } from '../../lib/log.ts';
+import { logError, orLog } from '../../lib/log.ts';
 import { alert, markWindow, showMessage } from '../alert.ts';
+import { recordReport } from '../flight-log/write.ts';
 import type { ClientJournal } from '../journal.ts';
-import { record } from './record.ts';
 
 const TROUBLE_EVERY_MS = 10 * 60_000;
 
 /** Empties the outbox into the flight log and in front of the person. */
 export class Reporter {
-  readonly #journal: ClientJournal;
   /** Unknown at first: an earlier watcher may have left a mark. */
   #marked: boolean | undefined;
   #troubleAtMs = -Infinity;
 
-  constructor(journal: ClientJournal) {
-    this.#journal = journal;
-  }
+  constructor(private readonly journal: ClientJournal) {}
 
   async flush(): Promise<void> {
-    const client = this.#journal.read();
+    const client = this.journal.read();
     const stalled = Boolean(client.phase.wait?.stalled || client.alarm);
     if (this.#marked === undefined && !client.lastResult && !client.stop && !handoffOf(client)) this.#marked = false;
     if (stalled !== this.#marked) await this.#mark(stalled);
     for (const item of client.outbox) {
-      try {
-        record(item, client);
-      } catch (error) {
-        await logError('recording', error);
-      }
+      await orLog('recording', () => recordReport(item, client));
       await announce(item, client);
-      this.#journal.dispatch({ type: 'reported', serial: item.serial });
+      this.journal.dispatch({ type: 'reported', serial: item.serial });
     }
   }
 
@@ -39,7 +32,7 @@ export class Reporter {
   }
 
   /** The journal may be what has failed, so this goes to the person directly. */
-  async trouble(error: unknown, client = this.#journal.read()): Promise<void> {
+  async trouble(error: unknown, client = this.journal.read()): Promise<void> {
     if (performance.now() - this.#troubleAtMs < TROUBLE_EVERY_MS) return;
     this.#troubleAtMs = performance.now();
     await logError('the watcher', error);
@@ -49,7 +42,7 @@ export class Reporter {
   }
 
   async #mark(stalled: boolean): Promise<void> {
-    const { pane } = this.#journal.read();
+    const { pane } = this.journal.read();
     this.#marked = stalled;
     if (pane) await markWindow(pane, stalled);
   }

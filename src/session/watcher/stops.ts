@@ -7,24 +7,21 @@ import type { Client } from '../../core/handoff/state.ts';
 import { lookAt } from '../../submit/keyboard.ts';
 import { describeDialog, readActivity } from '../activity.ts';
 import type { ClientJournal } from '../journal.ts';
-import { Stopwatch } from './stopwatch.ts';
+import { Stopwatch } from './waiting.ts';
 
 /** tmux keeps the time of a keystroke in whole seconds, and the client takes a moment to act on it. */
 const KEY_LAG_MS = 3_000;
 
 /** Notices the stops that no hook reports, and that the person is not there to see a stop. */
 export class StopFinder {
-  readonly #journal: ClientJournal;
   readonly #activity = new Stopwatch();
 
-  constructor(journal: ClientJournal) {
-    this.#journal = journal;
-  }
+  constructor(private readonly journal: ClientJournal) {}
 
   async check(): Promise<void> {
-    const client = this.#journal.read();
+    const client = this.journal.read();
     const move = (await this.#findStop(client)) ?? (await this.#findPersonAway(client));
-    if (move) this.#journal.dispatch({ ...move, basis: client.serial });
+    if (move) this.journal.dispatch({ ...move, basis: client.serial });
   }
 
   async #findStop(client: Client): Promise<Move | undefined> {
@@ -38,14 +35,14 @@ export class StopFinder {
     if (turn.state !== 'working' || phase.name !== 'idle' || lastedMs < SETTLE_MS || readActivity(client) !== 'idle')
       return undefined;
     // Esc before the model's first word leaves no row, and puts the prompt back in the box.
-    const { lastKeyMs, box } = await lookAt(this.#journal);
+    const { lastKeyMs, box } = await lookAt(this.journal);
     return { type: lastKeyMs > statusUpdatedAt - KEY_LAG_MS || box?.empty === false ? 'interrupted' : 'fell-idle' };
   }
 
   async #findPersonAway(client: Client): Promise<Move | undefined> {
     const { stop } = client;
     if (!stop || !awaitsAlert(client) || elapsedMs(stop.sinceMs, Date.now()) < AWAY_MS) return undefined;
-    const { lastKeyMs } = await lookAt(this.#journal);
+    const { lastKeyMs } = await lookAt(this.journal);
     return unattendedMs(stop, { lastKeyMs, nowMs: Date.now() }) >= AWAY_MS ? { type: 'person-away' } : undefined;
   }
 }

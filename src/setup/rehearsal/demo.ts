@@ -14,7 +14,7 @@ export type Audience = {
   end?(): Promise<void>;
 };
 
-export type Rehearsed = { screen: string; log: string };
+type Rehearsed = { screen: string; log: string };
 
 /** Who submits the handoff, and whether the mod answers its compaction. */
 export type RehearsedRoute = { by: 'pane' | 'mod'; instant: boolean };
@@ -66,7 +66,7 @@ export async function rehearseHandoff(
     await waitFor('the agent to call `ready`', () => stage.model.received('agent').length >= 3);
     await waitFor('the continuation', () => stage.model.received('agent').length >= 4);
     await waitFor('the agent to finish', () =>
-      screen.replace(/\s/g, '').includes(LAST_WORDS.slice(-30).replace(/\s/g, '')),
+      screen.replace(/\s/g, '').includes(LAST_WORDS.replace(/\s/g, '').slice(-26)),
     );
     await waitFor('the flight log', async () =>
       /"trigger": ?"tidemark"/.test((await stage.tidemark('log', '--json')).stdout),
@@ -80,13 +80,9 @@ export async function rehearseHandoff(
     const evidence = left || !screen.trim() ? '' : ` The screen was:\n${tidy(screen)}`;
     throw new Error(`The handoff did not complete. ${(error as Error).message}${evidence}`, { cause: error });
   } finally {
-    try {
-      await audience.end?.();
-    } finally {
-      await stage.close().finally(() => {
-        for (const signal of signals) process.off(signal, leave);
-      });
-    }
+    await Promise.resolve(audience.end?.())
+      .finally(() => stage.close())
+      .finally(() => signals.map((signal) => process.off(signal, leave)));
   }
 }
 
@@ -95,14 +91,14 @@ function writeScript(stage: Stage, announce: (caption: string) => Promise<void>)
     (caption: string, reply: Reply): (() => Promise<Reply>) =>
     (): Promise<Reply> =>
       announce(caption).then(() => reply);
-  const resumed = scene('The ledger and the record are back, word for word, and Tidemark typed the continuation.', {
-    text: `The ledger says what is next. ${LEDGER.next}.`,
-    tools: [{ name: 'Write', input: { file_path: join(stage.project, 'LIMITS.md'), content: DOCUMENTATION } }],
-    tokens: 30_000,
-  });
   const write = (name: string, content: string): Reply['tools'] => [
     { name: 'Write', input: { file_path: join(stage.project, name), content } },
   ];
+  const resumed = scene('The ledger and the record are back, word for word, and Tidemark typed the continuation.', {
+    text: `The ledger says what is next. ${LEDGER.next}.`,
+    tools: write('LIMITS.md', DOCUMENTATION),
+    tokens: 30_000,
+  });
   const server = stage.write('api/server.js', SERVER_SOURCE);
   stage.model.script(
     'agent',
@@ -147,9 +143,8 @@ function verify({ model }: Stage): void {
   const replacement = compactions.length > 0 ? 'holds no facts on purpose' : noSummary(false);
   if (!resumed?.text.includes(replacement)) throw new Error('The agent went on before the compaction.');
   // The client keeps the last tool call through a compaction, so only what follows it shows what Tidemark restored.
-  const lost = Object.values(LEDGER)
-    .flat()
-    .find((fact) => !resumed.latest.includes(fact));
+  const facts = Object.values(LEDGER).flat();
+  const lost = facts.find((fact) => !resumed.latest.includes(fact));
   if (lost) throw new Error(`The fresh context lacks "${lost}".`);
 }
 
@@ -163,8 +158,5 @@ function verifyRoute(stage: Stage, { by, instant }: RehearsedRoute): void {
 }
 
 function tidy(screen: string): string {
-  return screen
-    .replace(/\n{3,}/g, '\n\n')
-    .replace(/^\n+/, '')
-    .trimEnd();
+  return screen.replace(/^\n+|\s+$/g, '').replace(/\n{3,}/g, '\n\n');
 }

@@ -1,6 +1,5 @@
 import type { Block } from '../../claude/transcript/rows.ts';
-import type { RequestBody } from './request-body.ts';
-import { signedThinking } from './thinking.ts';
+import { type RequestBody, signedThinking } from './refusals.ts';
 
 export type RequestKind = 'agent' | 'subagent' | 'compaction' | 'suggestion' | 'other';
 
@@ -25,17 +24,15 @@ export type Reply = {
   error?: { status: number; type: string; message: string; headers?: Record<string, string> };
 };
 
-export function describeRequest(body: RequestBody, receivedAtMs: number): ModelRequest {
+export function readRequest(body: RequestBody, receivedAtMs: number): ModelRequest {
   const texts = body.messages.map(({ content }) => plainText(content));
   const latest = texts.slice(body.messages.findLastIndex(({ role }) => role === 'assistant') + 1).join('\n');
   return { kind: kindOf(body, latest), receivedAtMs, body, text: texts.join('\n'), latest };
 }
 
-export function assistantMessage(
-  reply: Reply,
-  body: RequestBody,
-  tokens: number,
-): { content: Record<string, unknown>[] } & Record<string, unknown> {
+type Answer = { content: Record<string, unknown>[]; [field: string]: unknown };
+
+export function assistantMessage(reply: Reply, body: RequestBody, tokens: number): Answer {
   const id = (): string => crypto.randomUUID().replaceAll('-', '');
   const calls = (reply.tools ?? []).map((tool) => ({ type: 'tool_use', id: `toolu_${id()}`, ...tool }));
   return {
@@ -54,7 +51,7 @@ export function assistantMessage(
   };
 }
 
-export function eventStream(message: ReturnType<typeof assistantMessage>): string {
+export function eventStream(message: Answer): string {
   const blocks = message.content.flatMap((block, index) => {
     const [empty, ...deltas] = streamedParts(block);
     return [

@@ -3,23 +3,15 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { noSummary } from '../../core/texts/instant.ts';
-import {
-  assistantMessage,
-  describeRequest,
-  eventStream,
-  type ModelRequest,
-  type Reply,
-  type RequestKind,
-} from './messages-api.ts';
-import { refusalOf } from './refusals.ts';
-import type { RequestBody } from './request-body.ts';
+import * as api from './messages-api.ts';
+import { type RequestBody, refusalOf } from './refusals.ts';
 
 /** A function may hold its reply back for as long as it likes, to keep the client waiting. */
-export type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
+export type Step = api.Reply | ((request: api.ModelRequest) => api.Reply | Promise<api.Reply>);
 
 const FRESH_CONTEXT_TOKENS = 30_000;
 
-const UNSCRIPTED: Record<RequestKind, Reply> = {
+const UNSCRIPTED: Record<api.RequestKind, api.Reply> = {
   agent: { text: 'Done.' },
   subagent: { text: 'Done.' },
   // It holds no facts, so whatever the next request knows was carried over by Tidemark.
@@ -30,13 +22,13 @@ const UNSCRIPTED: Record<RequestKind, Reply> = {
 
 /** A Messages API on loopback that answers from a script and remembers what it was asked. */
 export class ScriptedModel {
-  readonly requests: ModelRequest[] = [];
+  readonly requests: api.ModelRequest[] = [];
   /** Hosts that the client tried to reach through the proxy setting. Each was refused. */
   readonly refusedHosts: string[] = [];
   /** Why each request that the real API would have refused was refused. Any entry is a fault in what was sent. */
   readonly refusals: string[] = [];
-  readonly #steps = new Map<RequestKind, Step[]>();
-  readonly #standing = new Map<RequestKind, Step | undefined>();
+  readonly #steps = new Map<api.RequestKind, Step[]>();
+  readonly #standing = new Map<api.RequestKind, Step | undefined>();
   #tokens = FRESH_CONTEXT_TOKENS;
   readonly #server = createServer((request, response) => {
     this.#answer(request, response).catch((error: Error) => response.destroy(error));
@@ -52,16 +44,16 @@ export class ScriptedModel {
   }
 
   /** Queues the answers to the next requests of one kind. */
-  script(kind: RequestKind, ...steps: Step[]): void {
+  script(kind: api.RequestKind, ...steps: Step[]): void {
     this.#steps.set(kind, [...(this.#steps.get(kind) ?? []), ...steps]);
   }
 
   /** Sets the answer to every request of one kind that has no step queued, as for an outage. */
-  answerAll(kind: RequestKind, step?: Step): void {
+  answerAll(kind: api.RequestKind, step?: Step): void {
     this.#standing.set(kind, step);
   }
 
-  received(kind: RequestKind): ModelRequest[] {
+  received(kind: api.RequestKind): api.ModelRequest[] {
     return this.requests.filter((request) => request.kind === kind);
   }
 
@@ -82,7 +74,7 @@ export class ScriptedModel {
     if (path !== '/v1/messages') return sendJson(404, {});
 
     const receivedAtMs = performance.now();
-    const request = describeRequest((await json(incoming)) as RequestBody, receivedAtMs);
+    const request = api.readRequest((await json(incoming)) as RequestBody, receivedAtMs);
     this.requests.push(request);
     const refusal = refusalOf(request.body);
     if (refusal) {
@@ -100,8 +92,8 @@ export class ScriptedModel {
     if (request.kind === 'compaction' || followsInstantCompaction) this.#tokens = FRESH_CONTEXT_TOKENS;
     if (request.kind === 'agent') this.#tokens = reply.tokens ?? this.#tokens;
     const tokens = request.kind === 'agent' ? this.#tokens : (reply.tokens ?? FRESH_CONTEXT_TOKENS);
-    const message = assistantMessage(reply, request.body, tokens);
+    const message = api.assistantMessage(reply, request.body, tokens);
     if (!request.body.stream) return sendJson(200, message);
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(eventStream(message));
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(api.eventStream(message));
   }
 }

@@ -10,12 +10,9 @@ const ROUTES: Record<string, RehearsedRoute> = {
 
 /** Rehearses one handoff on each route, and with and without a summary, as far as this release can. A failure on one does not stop the others. */
 export async function* rehearseRoutes(claude: string, version = ''): AsyncGenerator<Check> {
+  const topic = 'Rehearsal';
   for (const [name, route] of Object.entries(ROUTES)) {
-    const result = (status: Check['status'], text: string): Check => ({
-      topic: 'Rehearsal',
-      status,
-      text: `${name}: ${text}`,
-    });
+    const result = (status: Check['status'], text: string): Check => ({ topic, status, text: `${name}: ${text}` });
     if (route.instant && !isAtLeast(version, OLDEST.claudeWithMods)) {
       yield result('warn', `not rehearsed, as it needs Claude Code ${OLDEST.claudeWithMods} or later`);
       continue;

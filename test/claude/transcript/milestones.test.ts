@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bookmarkAtEnd, readMilestones } from '../../../src/claude/transcript/tail.ts';
+import { bookmarkAtEnd, readMilestones } from '../../../src/claude/transcript/milestones.ts';
 import { FakeConversation, scratchHome } from '../../session/ledger/conversation.ts';
 
 test.each([0, 9_000, 30_000])(

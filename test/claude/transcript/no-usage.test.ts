@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { growthSince } from '../../../src/claude/transcript/tail.ts';
-import { readOccupancy } from '../../../src/claude/transcript/usage.ts';
+import { growthSince, readOccupancy } from '../../../src/claude/transcript/usage.ts';
 import { answer, boundary, flightFolder, toolResult } from '../../support/flight.ts';
 
 const save = (rows) => flightFolder().save(rows);

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { initialClient } from '../../../src/core/handoff/machine.ts';
-import { describeRequest } from '../../../src/session/requests.ts';
+import { describeRequest, whyNeverSubmits } from '../../../src/session/requests.ts';
+import { commandFits } from '../../../src/session/submissions.ts';
 import { World } from './world.ts';
 
 const READY = { next: undefined, via: 'compact', offer: false };
@@ -59,22 +60,20 @@ test.each([
   ['repo/.claude/commands/git/compact.md', false],
   ['.claude/commands/compact.md', false],
 ])('whether %s stands in the way of /compact', (file, refused) => {
-  const { commandFails } = describeRequest(clientWith(file), { working: true });
+  const { commandFails } = describeRequest(clientWith(file), true);
   expect(commandFails).toEqual(refused ? expect.stringContaining(file) : undefined);
 });
 
 test('/clear is refused only when each of its names is taken', async () => {
   const failure = (...names: string[]) =>
-    describeRequest(clientWith(...names.map((name) => `user/commands/${name}.md`)), { working: true }, 'clear')
-      .commandFails;
+    describeRequest(clientWith(...names.map((name) => `user/commands/${name}.md`)), true, 'clear').commandFails;
   expect(failure('compact', 'clear', 'reset')).toBeUndefined();
   expect(failure('clear', 'reset', 'new')).toContain('clear.md');
 });
 
 test('a tiny pane or a missing submit key leaves the typing to the person', async () => {
   const box = { empty: true, rows: [], clipped: false, paneColumns: 9, paneRows: 8 };
-  expect(describeRequest(clientWith(), { working: true, box }).cannotSubmit).toContain('too small');
-  expect(describeRequest(clientWith(), { working: true, obstacle: 'no-submit-key' }).cannotSubmit).toContain(
-    'submit key',
-  );
+  expect(commandFits(clientWith(), { via: 'compact' }, box)).toBe(false);
+  expect(commandFits(clientWith(), { via: 'compact' }, { ...box, paneColumns: 40 })).toBe(true);
+  expect(whyNeverSubmits(clientWith(), 'no-submit-key')).toContain('submit key');
 });

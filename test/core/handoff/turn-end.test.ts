@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { turnIsOver } from '../../../src/claude/transcript/tail.ts';
+import { turnIsOver } from '../../../src/claude/transcript/latest.ts';
 
 const answer = { type: 'assistant', message: { content: 'Done.' } };
 const stopped = { type: 'attachment', attachment: { type: 'hook_stopped_continuation' } };

@@ -2,10 +2,11 @@ import { expect } from 'vitest';
 import { awaitsAlert } from '../../../src/core/handoff/agent.ts';
 import type { Action, Move } from '../../../src/core/handoff/events.ts';
 import { handoffOf, initialClient, step } from '../../../src/core/handoff/machine.ts';
+import { modCanSubmit } from '../../../src/session/requests.ts';
 import { advance } from '../../../src/session/watcher/advance.ts';
 import { HookSubmitter } from '../../../src/submit/hook.ts';
 import { whyKeyboardIsTaken } from '../../../src/submit/keyboard.ts';
-import { ModSubmitter, modCanSubmit } from '../../../src/submit/mod.ts';
+import { ModSubmitter } from '../../../src/submit/mod.ts';
 import { PaneSubmitter, type TypingState } from '../../../src/submit/pane.ts';
 
 const LINES = { ask: '[tidemark] ask', command: '/compact focus', continuation: '[tidemark] continue' };

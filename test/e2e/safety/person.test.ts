@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { until } from '../../../src/setup/rehearsal/until.ts';
 import { movableClock, turnstile } from '../../support/interference.ts';
@@ -29,6 +30,22 @@ describe.each(RELEASES)('on the %s release', (release) => {
     await request('agent', 3);
     expect(kinds()).toEqual(['agent', 'agent', 'compaction', 'agent']);
     expect(model.requests.some(({ text }) => text.includes('half a thought'))).toBe(false);
+  });
+
+  test('a draft begun after `ready` has answered, while other calls run, keeps the agent working too', async () => {
+    const { stage, model, say, draft, request, statusIs, pastes } = await supervise({ release });
+    const hold = stage.write('hold', '');
+    const slow = bash(`sh ${stage.write('slow.sh', `while [ -e ${hold} ]; do sleep 0.05; done`)}`);
+    model.script('agent', { tools: [...ready().tools, ...slow.tools] }, bash('echo more'));
+    await say('Go');
+    await statusIs({ phase: 'signalled' });
+    await draft('half a thought');
+    rmSync(hold);
+
+    const { latest } = await request('agent', 2);
+    expect(latest).toContain('[tidemark] Ledger saved, but the handoff has to wait: there is a draft in the input box');
+    expect((await request('agent', 4)).latest).toContain('Call `ready` again');
+    expect(pastes()).toEqual([]);
   });
 
   test('a draft typed during the compaction and forgotten is untouched, and the hook resumes the agent', async () => {

@@ -2,9 +2,16 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { saveKickoff } from '../../../src/features/tasks/kickoff.ts';
 import { finishByCode, finishOwnTask, loadHandoff, unfinishedTasks } from '../../../src/features/tasks/load.ts';
-import { fileLedger, findHandoff, loadCodeOf, markDelivered, TaskJournal } from '../../../src/features/tasks/tasks.ts';
+import {
+  fileLedger,
+  findHandoff,
+  markDelivered,
+  membershipOf,
+  TaskJournal,
+} from '../../../src/features/tasks/tasks.ts';
 import { emit } from '../../../src/session/feature.ts';
 import '../../../src/entries/features.ts';
+import { isHistory } from '../../../src/core/ledger/fields.ts';
 import { openClient } from '../../../src/session/journal.ts';
 import { rehydrate } from '../../../src/session/ledger/rehydrate.ts';
 import { saveLedger } from '../../../src/session/ledger/store.ts';
@@ -14,7 +21,7 @@ const save = async (conversation: FakeConversation, next: string, more = {}) => 
   const remarks = fileLedger({
     ledger: await saveLedger(conversation, { task: `Task of ${conversation.session}`, next, ...more }),
   });
-  return { token: loadCodeOf(conversation.session), told: remarks.join(' ') };
+  return { token: membershipOf(conversation.session)?.token, told: remarks.join(' ') };
 };
 
 function conversations() {
@@ -65,7 +72,7 @@ test("a compaction after the day's end does not use the ledger up", async () => 
   const { token } = await save(one, 'the next step');
   saveKickoff(one);
   one.compact();
-  expect((await rehydrate(one)).history).toBe(true);
+  expect(isHistory((await rehydrate(one)).ledgers)).toBe(true);
   expect(await loadHandoff(two, token)).toContain('\nnext: the next step');
 });
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { handoffOf } from '../../../src/core/handoff/machine.ts';
-import { kickoffLine } from '../../../src/core/texts/kickoff.ts';
-import { loadCodeOf } from '../../../src/features/tasks/tasks.ts';
+import { kickoffLine } from '../../../src/core/texts/handoff.ts';
+import { membershipOf } from '../../../src/features/tasks/tasks.ts';
 import { loadConfig } from '../../../src/lib/config.ts';
 import { ledgerPath, loadLedger } from '../../../src/session/ledger/store.ts';
 import { writeUnder } from '../../support/scratch.ts';
@@ -41,7 +41,7 @@ describe('SessionStart', () => {
     await call('ready');
     const { agent, person } = await hook('SessionStart', { source: 'clear' }, new FakeConversation(root, 'two'));
     expect(agent).toContain(`next: ${LEDGER.next}`);
-    expect(person).toBe(`Load code: ${loadCodeOf('one')}.`);
+    expect(person).toBe(`Load code: ${membershipOf('one')?.token}.`);
     expect(loadLedger('two').fields).toEqual(LEDGER);
   });
 
@@ -70,7 +70,7 @@ describe('UserPromptSubmit', () => {
     const send = (code: string) =>
       hook('UserPromptSubmit', { prompt: kickoffLine(code, new Date().toISOString(), 'Go on') }, two);
     expect(await send('zzzz-zzzz')).toEqual({ blocked: expect.stringContaining('zzzz-zzzz') });
-    expect((await send(loadCodeOf('one'))).agent).toContain(`next: ${LEDGER.next}`);
+    expect((await send(membershipOf('one')?.token)).agent).toContain(`next: ${LEDGER.next}`);
   });
 });
 

@@ -5,7 +5,8 @@ import { identify } from '../../../src/lib/process.ts';
 import { attachFeatures, type Feature } from '../../../src/session/feature.ts';
 import { runHook } from '../../../src/session/hooks/hook.ts';
 import { openClient } from '../../../src/session/journal.ts';
-import { signal } from '../../../src/session/signal.ts';
+import { checkpointTool, readyTool } from '../../../src/session/signal.ts';
+import { callTool } from '../../../src/session/tool.ts';
 import { writeUnder } from '../../support/scratch.ts';
 import { FakeConversation, scratchHome } from '../ledger/conversation.ts';
 
@@ -43,7 +44,11 @@ export async function startConversation(features: Feature[] = FEATURES, hasPane 
     return { agent: hookSpecificOutput?.additionalContext, person: systemMessage, blocked: reason };
   };
   const call = (tool: 'checkpoint' | 'ready', fields = {}, then?: 'end') =>
-    signal(journal, tool, { fields: { ...LEDGER, ...fields }, then }, { isAgent: true });
+    callTool(
+      tool === 'ready' ? readyTool : checkpointTool,
+      { ...LEDGER, ...fields, then },
+      { journal, caller: 'agent' },
+    );
   await hook('SessionStart', { source: 'startup' });
   return { root, journal, talk, raw, hook, call };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { identify } from '../../../src/lib/process.ts';
-import { submissionOf } from '../../../src/session/requests.ts';
+import { submissionOf } from '../../../src/session/submissions.ts';
 import { updateWatermark } from '../../../src/session/watermark.ts';
 import { inPane, setConfig } from './running.ts';
 

@@ -3,15 +3,14 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { carryBytes } from '../../../src/core/record/carry.ts';
+import { carryBytes } from '../../../src/core/record/budget.ts';
 import { saveChoices } from '../../../src/features/context/choices.ts';
 import { contextEvents } from '../../../src/features/context/events.ts';
 import { recall } from '../../../src/features/recall/recall.ts';
 import { writePrivate } from '../../../src/lib/files.ts';
 import { userConfigPath } from '../../../src/lib/paths.ts';
 import { attachFeatures } from '../../../src/session/feature.ts';
-import { buildRecord } from '../../../src/session/ledger/record.ts';
-import { rehydrate, saveMechanicalLedger } from '../../../src/session/ledger/rehydrate.ts';
+import { buildRecord, rehydrate, saveMechanicalLedger } from '../../../src/session/ledger/rehydrate.ts';
 import { loadLedgers, saveLedger } from '../../../src/session/ledger/store.ts';
 import { everyFileUnder, FakeConversation, scratchHome } from './conversation.ts';
 

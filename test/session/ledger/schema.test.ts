@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { LIST_FIELDS } from '../../../src/core/ledger/fields.ts';
 import { LEDGER_SCHEMAS, parseInput } from '../../../src/core/ledger/schema.ts';
 import { listingOf } from '../../../src/entries/mcp/server.ts';
-import { checkpointTool, readyTool } from '../../../src/entries/tools.ts';
+import { checkpointTool, readyTool } from '../../../src/session/signal.ts';
 
 const parseLedgerCall = (tool, input) => parseInput(LEDGER_SCHEMAS[tool], input);
 const base = { task: 'Port the parser', next: 'Run the tests' };

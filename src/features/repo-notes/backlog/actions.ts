@@ -7,7 +7,7 @@ import { extractLedger } from '../../../session/ledger/extract.ts';
 import { loadLedgers } from '../../../session/ledger/store.ts';
 import { git } from '../../../session/ledger/worktree.ts';
 import { editBacklog, loadBacklog, repositoryAt, withLock } from '../files.ts';
-import { scrub } from '../scrub.ts';
+import { scrub, scrubAll } from '../scrub.ts';
 import { addItem, closeItem, type Edited, type NewEntry } from './edit.ts';
 import { type Problem, parseBacklog, parseRaised, type Raised } from './format.ts';
 import { checkBacklog, inOrder } from './rules.ts';
@@ -87,16 +87,9 @@ async function entryFrom(request: AddRequest, root: string, agentIn?: Conversati
   const saidAtMs = agentIn && origin === 'USER' ? await whenSaid(what, agentIn) : undefined;
   const raised = request.raised ? givenDate(request.raised) : { day: dayOf(saidAtMs), unsure: !!agentIn && !saidAtMs };
   const open = [request.open ?? [], raised.unsure ? 'first seen here' : []].flat().join('; ');
-  const clean = async (text?: string): Promise<string | undefined> => (text ? scrub(text, root) : undefined);
-  return {
-    origin,
-    raised,
-    rank,
-    what: await scrub(what, root),
-    size: await clean(request.size),
-    open: await clean(open),
-    next: await clean(request.next),
-  };
+
+  const texts = { what, size: request.size, open: open || undefined, next: request.next };
+  return { origin, raised, rank, ...(await scrubAll(texts, root)) };
 }
 
 function givenDate(text: string): Raised {

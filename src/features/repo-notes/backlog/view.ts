@@ -16,11 +16,9 @@ export function describeItem(item: BacklogItem, today: string): string {
 
 export function itemJson(item: BacklogItem, today: string): object {
   const { line, rank, origin, what, size = 'unknown', open = null, next = null, closed = null, raised } = item;
-  return {
-    ...{ line, rank, origin, state: item.isOpen ? 'open' : 'closed', deferred: isDeferred(item) },
-    ...{ raised: formatRaised(raised), ageDays: raised.unsure ? null : daysSince(item, today) },
-    ...{ what, size, open, next, closed },
-  };
+  const state = { state: item.isOpen ? 'open' : 'closed', deferred: isDeferred(item) };
+  const age = { raised: formatRaised(raised), ageDays: raised.unsure ? null : daysSince(item, today) };
+  return { line, rank, origin, ...state, ...age, what, size, open, next, closed };
 }
 
 function describeAge(item: BacklogItem, today: string): string {

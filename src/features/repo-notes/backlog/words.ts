@@ -14,9 +14,7 @@ export function keywords(text: string): Set<string> {
 
 /** The share of the wanted words that are there. */
 export function coverage(wanted: Set<string>, present: Set<string>): number {
-  let found = 0;
-  for (const word of wanted) if (present.has(word)) found++;
-  return wanted.size === 0 ? 0 : found / wanted.size;
+  return [...wanted].filter((word) => present.has(word)).length / (wanted.size || 1);
 }
 
 const IRREGULAR = new Map(Object.entries({ ran: 'run', wrote: 'write', built: 'build', made: 'make', sent: 'send' }));
