@@ -23,7 +23,7 @@ import {
 import { type Limits, settingsKey } from '../core/watermark/ceiling.ts';
 import type { Watermark } from '../core/watermark/state.ts';
 import type { At } from '../lib/config-schema.ts';
-import { logError, orLogSync } from '../lib/log.ts';
+import { orLog, orLogSync } from '../lib/log.ts';
 import { readCeilingSamples } from './flight-log/samples.ts';
 import { recordHeadroom } from './flight-log/write.ts';
 import { serverIsRunning } from './helpers.ts';
@@ -95,12 +95,7 @@ export function adviseAtStop(hook: Hook, { mayAsk }: { mayAsk: boolean }): Effec
 
 /** The watermark is advice. Its failure must not cost the state machine's answer to the same hook. */
 export async function safely(advise: () => Effect[] | Promise<Effect[]>): Promise<Effect[]> {
-  try {
-    return await advise();
-  } catch (error) {
-    await logError('the watermark', error);
-    return [];
-  }
+  return (await orLog('the watermark', advise)) ?? [];
 }
 
 /** A compaction's boundary row comes a moment after its hooks. Until then the transcript shows the old context. */

@@ -3,6 +3,7 @@ import { identify } from '../../src/lib/process.ts';
 import { until } from '../../src/setup/rehearsal/until.ts';
 import { RELEASES } from '../support/stage.ts';
 import { bash, LEDGER, ready, supervise, superviseOn } from '../support/supervised.ts';
+import { afterThinking } from '../support/thinking.ts';
 
 test.each(RELEASES)(
   'on the %s client, a handoff after thinking and parallel calls leaves requests that the API accepts, also after --resume',
@@ -13,10 +14,10 @@ test.each(RELEASES)(
     const both = (...replies) => replies.flatMap(({ tools }) => tools);
     model.script(
       'agent',
-      { thinking: 'Both at once.', tools: both(bash('echo ebb'), bash('echo flood')) },
-      { thinking: 'A good moment.', text: 'Handing off.', tools: both(bash('echo slack'), ready()) },
-      { thinking: 'On again.', tools: both(bash('echo neap'), bash('echo spring')) },
-      { thinking: 'Finished.', text: 'All done.' },
+      afterThinking('Both at once.', { tools: both(bash('echo ebb'), bash('echo flood')) }),
+      afterThinking('A good moment.', { text: 'Handing off.', tools: both(bash('echo slack'), ready()) }),
+      afterThinking('On again.', { tools: both(bash('echo neap'), bash('echo spring')) }),
+      afterThinking('Finished.', { text: 'All done.' }),
     );
     await first.say('Port the tables');
     expect((await first.request('agent', 3)).text).toContain(LEDGER.next);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { refusalOf, signedThinking } from '../../src/setup/rehearsal/refusals.ts';
+import { refusalOf } from '../../src/setup/rehearsal/refusals.ts';
 import { Stage } from '../../src/setup/rehearsal/stage.ts';
+import { signedThinking, thinkingFaults } from '../support/thinking.ts';
 
 const text = (words, fields = {}) => ({ type: 'text', text: words, ...fields });
 const call = (id) => ({ type: 'tool_use', id, name: 'Bash', input: {} });
@@ -56,7 +57,8 @@ test('a thinking block must come back unaltered, after what it followed, with no
   for (const thought of ['One', 'Two', 'Three']) {
     messages.push(assistant(signedThinking(thought, request(messages)), text('Hi')), hello);
   }
-  const changed = (index, message, fields = {}) => refusalOf(request(messages.with(index, message), fields));
+  const changed = (index, message, fields = {}) =>
+    refusalOf(request(messages.with(index, message), fields), thinkingFaults);
   const [first] = messages[1].content;
   expect(changed(0, user(cached))).toBeUndefined();
   expect(changed(1, assistant(text('Hi')))).toBeUndefined();

@@ -3,6 +3,7 @@ import { peekJson } from '../../src/lib/files.ts';
 import { Stage, type StageOptions } from '../../src/setup/rehearsal/stage.ts';
 import { pinnedClaude } from '../clients/index.mjs';
 import { logKeys } from './keylog.ts';
+import { thinkingFaults } from './thinking.ts';
 
 export const RELEASES = ['current', 'oldest'];
 
@@ -19,6 +20,7 @@ export async function testStage({
   const env = { TIDEMARK_SUBMIT: 'pane', ...(!IS_INSTANT && { TIDEMARK_SUMMARY: 'always' }), ...options.env };
   const claude = (release !== 'oldest' && process.env.TIDEMARK_TEST_CLAUDE) || pinnedClaude(release);
   const stage = await Stage.create({ claude, ...options, env });
+  stage.model.furtherRule = thinkingFaults;
   if (IS_INSTANT) keepScriptedSummaries(stage);
   if (keylog) await logKeys(stage);
   let evidence = '';

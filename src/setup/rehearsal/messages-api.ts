@@ -1,5 +1,6 @@
 import type { Block } from '../../claude/transcript/rows.ts';
-import { type RequestBody, signedThinking } from './refusals.ts';
+import { present } from '../../lib/lists.ts';
+import type { RequestBody } from './refusals.ts';
 
 export type RequestKind = 'agent' | 'subagent' | 'compaction' | 'suggestion' | 'other';
 
@@ -15,8 +16,7 @@ export type ModelRequest = {
 };
 
 export type Reply = {
-  /** Sent as a signed thinking block, which must come back unaltered. */
-  thinking?: string;
+  thinking?: Record<string, unknown>;
   text?: string;
   tools?: { name: string; input: object }[];
   /** The usage to report, which the client takes for its occupancy. Later replies repeat it until a compaction. */
@@ -40,11 +40,7 @@ export function assistantMessage(reply: Reply, body: RequestBody, tokens: number
     type: 'message',
     role: 'assistant',
     model: body.model,
-    content: [
-      ...(reply.thinking === undefined ? [] : [signedThinking(reply.thinking, body)]),
-      ...(reply.text === undefined ? [] : [{ type: 'text', text: reply.text }]),
-      ...calls,
-    ],
+    content: present([reply.thinking, reply.text !== undefined && { type: 'text', text: reply.text }, ...calls]),
     stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn',
     stop_sequence: null,
     usage: { input_tokens: tokens, output_tokens: 1, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 },

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { noSummary } from '../../core/texts/instant.ts';
 import * as api from './messages-api.ts';
+import type { Rule } from './refusals.ts';
 import { type RequestBody, refusalOf } from './refusals.ts';
 
 /** A function may hold its reply back for as long as it likes, to keep the client waiting. */
@@ -27,6 +28,7 @@ export class ScriptedModel {
   readonly refusedHosts: string[] = [];
   /** Why each request that the real API would have refused was refused. Any entry is a fault in what was sent. */
   readonly refusals: string[] = [];
+  furtherRule?: Rule;
   readonly #steps = new Map<api.RequestKind, Step[]>();
   readonly #standing = new Map<api.RequestKind, Step | undefined>();
   #tokens = FRESH_CONTEXT_TOKENS;
@@ -76,7 +78,7 @@ export class ScriptedModel {
     const receivedAtMs = performance.now();
     const request = api.readRequest((await json(incoming)) as RequestBody, receivedAtMs);
     this.requests.push(request);
-    const refusal = refusalOf(request.body);
+    const refusal = refusalOf(request.body, this.furtherRule);
     if (refusal) {
       this.refusals.push(`${request.kind} request: ${refusal}`);
       return sendJson(400, { type: 'error', error: { type: 'invalid_request_error', message: refusal } });

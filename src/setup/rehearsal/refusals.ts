@@ -1,5 +1,4 @@
-import { type Block, blocksOf, textOf } from '../../claude/transcript/rows.ts';
-import { sha256 } from '../../lib/files.ts';
+import { type Block, blocksOf } from '../../claude/transcript/rows.ts';
 
 export type Message = { role: string; content: string | Block[] };
 
@@ -17,10 +16,13 @@ type Turn = { role: string; blocks: Block[]; at: string };
 const MAX_CACHE_MARKERS = 4;
 const ROLE_OF_BLOCK: Record<string, string> = { tool_use: 'assistant', thinking: 'assistant', tool_result: 'user' };
 
+/** Yields each reason for which a request is refused. */
+export type Rule = (body: RequestBody) => Iterable<string>;
+
 /** Why Anthropic's Messages API would answer this request with a 400, if it would. */
-export function refusalOf(body: RequestBody): string | undefined {
+export function refusalOf(body: RequestBody, further?: Rule): string | undefined {
   const turns = turnsOf(body.messages);
-  const [first] = [...roleFaults(turns), ...contentFaults(body), ...toolFaults(turns), ...thinkingFaults(body)];
+  const [first] = [...roleFaults(turns), ...contentFaults(body), ...toolFaults(turns), ...(further?.(body) ?? [])];
   return first;
 }
 
@@ -88,68 +90,4 @@ function* toolFaults(turns: Turn[]): Generator<string> {
 
 function hasRepeats(values: unknown[]): boolean {
   return new Set(values).size < values.length;
-}
-
-type Thinking = Block & { thinking?: string; signature?: string };
-
-/** From these models on, a thinking block is valid only after the conversation that produced it. */
-const BINDS_THINKING = /(fable|mythos)-5-[1-9](?!\d)|-5-[5-9](?!\d)/;
-/** Claude Code's first system block changes with each request, and the API does not show it to the model. */
-const BILLING_HEADER = 'x-anthropic-billing-header';
-const SIGNER = 'scripted';
-/** After its own summary Claude Code resends the last thinking block, and tries again without it if that is refused. */
-const CLIENTS_SUMMARY = 'This session is being continued from a previous conversation';
-
-/** The signature is digests of the text, of what came before it and of the previous thinking block. */
-export function signedThinking(thinking: string, body: RequestBody): Thinking {
-  const previous = thinkingIn(body).at(-1)?.block.signature;
-  const signature = [SIGNER, ...[thinking, prefixOf(body, body.messages.length), previous].map(digest)].join('.');
-  return { type: 'thinking', thinking, signature };
-}
-
-function* thinkingFaults(body: RequestBody): Generator<string> {
-  const mustBeBound =
-    BINDS_THINKING.test(body.model) &&
-    body.thinking?.block_binding?.prefix_mismatch_behavior !== 'drop_block' &&
-    !textOf(body.messages[0]?.content).includes(CLIENTS_SUMMARY);
-  let previous: string | undefined;
-  for (const { block, index } of thinkingIn(body)) {
-    const [signer, text, prefix, earlier] = block.signature?.split('.') ?? [];
-    // A resumed transcript may hold the real API's signatures, which only it can check.
-    if (signer && signer !== SIGNER) continue;
-    // The oldest thinking blocks may be left out, but not one between others.
-    const isBound = prefix === digest(prefixOf(body, index)) && (!previous || earlier === digest(previous));
-    if (text !== digest(block.thinking)) yield `messages.${index}: a thinking block or its signature was modified`;
-    else if (mustBeBound && !isBound) {
-      yield `messages.${index}: a thinking block is bound to a different conversation`;
-    }
-    previous = block.signature;
-  }
-}
-
-function thinkingIn({ messages }: RequestBody): { block: Thinking; index: number }[] {
-  return messages.flatMap(({ content }, index) =>
-    blocksOf(content).flatMap((block) => (block.type === 'thinking' ? { block, index } : [])),
-  );
-}
-
-function prefixOf({ system, tools = [], messages }: RequestBody, end: number): unknown {
-  return [
-    blocksOf(system).filter(({ text }) => !text?.startsWith(BILLING_HEADER)),
-    tools.filter((tool) => !tool.defer_loading),
-    messages
-      .slice(0, end)
-      .map(({ role, content }) => [role, blocksOf(content).filter(({ type }) => type !== 'thinking')]),
-  ];
-}
-
-/** Cache markers may move, and the order of an object's keys means nothing. */
-function digest(value: unknown): string {
-  const text = JSON.stringify([value], (key, inner) => {
-    if (key === 'cache_control') return undefined;
-    return inner?.constructor === Object
-      ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : inner;
-  });
-  return sha256(text);
 }
