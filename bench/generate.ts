@@ -49,7 +49,9 @@ function rowsOf(request: number) {
             compactMetadata: { trigger: 'auto', preTokens: 167_100 },
           }),
         ]),
-    ...(request % 25 === 1 ? [row({ type: 'user', message: { content: `Look into ticket-${request}.` } })] : []),
+    ...(request % 25 === 1
+      ? [row({ type: 'user', origin: { kind: 'human' }, message: { content: `Look into ticket-${request}.` } })]
+      : []),
     row({ type: 'assistant', message: { id: `msg_${request}`, model: 'claude-opus-4-6', content, usage } }),
     row({ type: 'progress', data: { type: 'hook_progress', hookEvent: 'PostToolUse' } }),
     row({

@@ -1,5 +1,6 @@
 import { asRecord, asText, type Happening, type Prompt } from '../../core/history.ts';
 import { KICKOFF } from '../../core/texts/handoff.ts';
+import { isAtLeast } from '../../lib/versions.ts';
 import { blocksOf, type Row, textOf, textsOf } from './rows.ts';
 import { backgroundEnd } from './tools.ts';
 
@@ -33,7 +34,7 @@ export function originOf(row: Row): unknown {
   const { isMeta, origin, promptSource, commandMode = 'prompt' } = row.attachment ?? row;
   if (isMeta || promptSource === 'system' || commandMode !== 'prompt') return { kind: 'client' };
   if (origin || promptSource) return origin;
-  const wouldBeMarked = asText(row.version).localeCompare(MARKS_PROMPTS_FROM, 'en', { numeric: true }) >= 0;
+  const wouldBeMarked = isAtLeast(asText(row.version) || '0', MARKS_PROMPTS_FROM);
   const text = textOf(row.attachment?.prompt ?? row.message?.content);
   return wouldBeMarked && !COMMAND.test(text) ? { kind: 'unknown' } : undefined;
 }
