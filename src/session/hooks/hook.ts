@@ -93,7 +93,6 @@ function checkIn(hook: Hook): Conversation | undefined {
   }
   // The MCP server looks after the watcher every second, so its most frequent hook need not.
   if (!known || !input.resident || input.hook_event_name !== 'PostToolBatch') ensureWatcher(journal);
-
   return predecessor;
 }
 

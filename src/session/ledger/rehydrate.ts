@@ -29,7 +29,6 @@ type Rehydration = {
   text: string;
   ledgers: Ledgers;
   source: 'agent' | 'mechanical';
-
   ageMs: number;
   held: LedgerHeld;
 };

@@ -28,7 +28,6 @@ export async function saveLedger(conversation: Conversation, given: LedgerFields
   const previous = earlier.findLast((ledger) => !mechanical || !wasRewound(ledger, mechanical));
   const agent: StoredLedger = { format: 1, savedAt, session, transcript, project, ...carryForward(fields, previous) };
   writeLedger(session, agent);
-
   return agent;
 }
 
