@@ -72,6 +72,7 @@ function coveredPackage(folder: string, log: string) {
   return { cli: join(folder, 'dist/cli/main.js'), sourceAt };
 }
 
+/** Unset, not `WITH_MOD`: checking a variable's value runs one more file. */
 const DEFAULTS = { TIDEMARK_SUBMIT: '', TIDEMARK_SUMMARY: '' };
 
 test.each([

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { readHistory, readRecentHistory } from '../src/claude/transcript/history.ts';
 import { learn, noFacts } from '../src/core/ledger/facts.ts';
+import { asMechanical } from '../src/core/ledger/fields.ts';
 import { carryBytes } from '../src/core/record/budget.ts';
 import { selectRecord } from '../src/core/record/record.ts';
 import { writePrivate } from '../src/lib/files.ts';
@@ -17,10 +18,9 @@ test('what the record keeps with no ledger', () => {
   const kept = cases.map((one) => {
     const { session } = one;
     writePrivate(transcript, jsonl(one.rows), { durable: false });
-    const [facts, cursor] = [noFacts(), { offset: 0, reread: 0 }];
-    for (const event of readHistory(transcript, cursor)) learn(facts, event);
-    const project = facts.cwd;
-    const mechanical = { format: 1 as const, savedAt: '', session, transcript, project, cursor, facts, receipts: [] };
+    const facts = noFacts();
+    for (const event of readHistory(transcript)) learn(facts, event);
+    const mechanical = asMechanical({ session, transcript, project: facts.cwd }, facts);
     const histories = [{ session, events: readRecentHistory(transcript, 2).events }];
     return score(selectRecord({ ledgers: { mechanical }, histories, maxBytes: carryBytes(16_000) }), one);
   });

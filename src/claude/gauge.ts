@@ -13,11 +13,11 @@ export function registerGauge(on: On): void {
   on('classic.PostToolBatch', async ($, event, next) => {
     if (event.agent_id || batchesToSkip-- > 0) return next(event);
     batchesToSkip = BATCHES_BETWEEN_ASKS;
-    await reportCeiling($).catch(keepEstimate);
+    await reportCeiling($);
     return next(event);
   });
   on('classic.Stop', async ($, event, next) => {
-    if (!event.agent_id) await reportCeiling($).catch(keepEstimate);
+    if (!event.agent_id) await reportCeiling($);
     return next(event);
   });
 
@@ -50,17 +50,18 @@ export async function beforePrompt<T>($: Engine, event: HookEvent, next: (event:
 
 /** Until its first answer, the client names the model's limit and not the window that it will use. */
 export async function refreshCeiling($: Engine): Promise<void> {
-  if (reported) await reportCeiling($).catch(keepEstimate);
+  if (reported) await reportCeiling($);
 }
-
-/** Claude Code would print the failure at each tool call. */
-function keepEstimate(): void {}
 
 /** It starts a process only when the answer has changed. */
 async function reportCeiling($: Engine): Promise<void> {
-  const { context } = await $.session.usage({ breakdown: 'summary' });
-  const ceiling: ClientCeiling = { contextWindow: context.window, tokens: context.breakdown?.autoCompactThreshold };
-  if (JSON.stringify(ceiling) === reported || context.tokens === undefined) return;
-  reported = JSON.stringify(ceiling);
-  await ask($, 'ceiling', ceiling);
+  try {
+    const { context } = await $.session.usage({ breakdown: 'summary' });
+    const ceiling: ClientCeiling = { contextWindow: context.window, tokens: context.breakdown?.autoCompactThreshold };
+    if (JSON.stringify(ceiling) === reported || context.tokens === undefined) return;
+    reported = JSON.stringify(ceiling);
+    await ask($, 'ceiling', ceiling);
+  } catch {
+    // The estimate stays. Claude Code would print the failure at each tool call.
+  }
 }

@@ -1,8 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type CompactionSettings, LARGE_WINDOW, STANDARD_WINDOW } from '../core/watermark/ceiling.ts';
-import { foldersUpFrom, listDir, peekJson, readText, repositoryRoot } from '../lib/files.ts';
+import { foldersUpFrom, gitDirOf, listDir, peekJson, repositoryRoot } from '../lib/files.ts';
 import { orLogSync } from '../lib/log.ts';
 import { claudeConfigDir } from '../lib/paths.ts';
 import { beforeOperands, optionValue, readCommandLine } from '../lib/process.ts';
@@ -114,9 +114,8 @@ function fromOption(project: string, value: string | undefined): SettingsFile[] 
 function mainCheckout(project: string): string {
   const root = repositoryRoot(project);
   if (!root || root === '/' || foldersUpFrom(project).includes(homedir())) return project;
-  const link = statSync(join(root, '.git')).isFile() ? readText(join(root, '.git')) : '';
-  const shared = /^gitdir: (.*\/\.git)\/worktrees\/[^/]+$/m.exec(link ?? '')?.[1];
-  return shared ? dirname(resolve(root, shared)) : root;
+  const shared = /^(.*\/\.git)\/worktrees\/[^/]+$/.exec(gitDirOf(root))?.[1];
+  return shared ? dirname(shared) : root;
 }
 
 const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';

@@ -76,13 +76,16 @@ export function explainConfig(project: string, env = process.env): Explained {
 }
 
 function restrict({ values, problems, modeLimit }: Checked, current: Config, path: string): Checked {
-  const allowed = Object.entries(values).filter(([key, value]) =>
-    PROJECT_MAY_SET[key as keyof Config]?.(value as never, current),
-  );
-  const refusals = Object.keys(values)
-    .filter((key) => !allowed.some(([name]) => name === key))
-    .map((key) => `${path}: "${key}" is ignored, as a repository may not set it so. Use ${userConfigPath()}.`);
-  return { values: Object.fromEntries(allowed), problems: [...problems, ...refusals], modeLimit };
+  const restricted: Checked = { values: {}, problems: [...problems], modeLimit };
+  for (const [key, value] of Object.entries(values)) {
+    if (PROJECT_MAY_SET[key as keyof Config]?.(value as never, current))
+      Object.assign(restricted.values, { [key]: value });
+    else
+      restricted.problems.push(
+        `${path}: "${key}" is ignored, as a repository may not set it so. Use ${userConfigPath()}.`,
+      );
+  }
+  return restricted;
 }
 
 function readConfigFile(path: string): Checked {

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { logError, orLogSync } from './log.ts';
 
 export function makePrivateDir(path: string): void {
@@ -67,6 +67,13 @@ export function foldersUpFrom(folder: string): string[] {
 
 export function repositoryRoot(folder: string): string | undefined {
   return foldersUpFrom(folder).find((one) => fs.existsSync(join(one, '.git')));
+}
+
+/** Where git keeps this checkout's own files. In a worktree or a submodule, `.git` only names that folder. */
+export function gitDirOf(root: string): string {
+  const dotGit = join(root, '.git');
+  const link = fs.statSync(dotGit).isFile() ? /^gitdir: (.*)/.exec(readText(dotGit) ?? '')?.[1] : undefined;
+  return link ? resolve(root, link) : dotGit;
 }
 
 /** With links resolved. A path that leads nowhere stays as it is. */

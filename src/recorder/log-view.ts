@@ -16,13 +16,16 @@ export function logLines(records: FlightRecord[]): string[] {
   return alignColumns([HEADINGS, ...records.map(cells)], NUMERIC_COLUMNS);
 }
 
+const withCommonFields = (own: string): string[] => `kind id at session project ${own}`.split(' ');
+
 const PUBLIC_FIELDS = {
-  wait: 'reason',
-  stop: 'cause reason tries endedBy lastedMs',
-  headroom: 'version model tokens',
-  handoff: 'via summary preTokens ledger ledgerAgeMs waitedMs tookMs outcome reason',
-  compaction:
+  wait: withCommonFields('reason'),
+  stop: withCommonFields('cause reason tries endedBy lastedMs'),
+  headroom: withCommonFields('version model tokens'),
+  handoff: withCommonFields('via summary preTokens ledger ledgerAgeMs waitedMs tookMs outcome reason'),
+  compaction: withCommonFields(
     'version model trigger preTokens postTokens carriedTokens summary midTask tool ledger ledgerAgeMs waitedMs tookMs outcome reason',
+  ),
 };
 
 /** The public form of a record: every field is there, as null if it is not known. */
@@ -37,8 +40,7 @@ export function logEntry(record: FlightRecord): object {
       tool: midTask ? tool : null,
     });
   }
-  const fields = `kind id at session project ${PUBLIC_FIELDS[record.kind]}`.split(' ');
-  return Object.fromEntries(fields.map((field) => [field, known[field] ?? null]));
+  return Object.fromEntries(PUBLIC_FIELDS[record.kind].map((field) => [field, known[field] ?? null]));
 }
 
 export function describeLanding({ midTask, tool, trigger }: Restart): string {

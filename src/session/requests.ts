@@ -21,7 +21,8 @@ export function describeRequest(
   const keepsId = client.scheduled || client.settings.headless;
   const clears = wanted === 'clear' && !keepsId && !hasActiveGoal(client.conversation?.transcript ?? '');
   const via = clears ? 'clear' : 'compact';
-  const [id, offer] = [Math.random().toString(36).slice(2, 10), client.settings.mode === 'ask'];
+  const id = Math.random().toString(36).slice(2, 10);
+  const offer = client.settings.mode === 'ask';
   return { id, via, offer, working, cannotSubmit: whyNeverSubmits(client), commandFails: whyCommandFails(client, via) };
 }
 

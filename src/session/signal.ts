@@ -88,7 +88,8 @@ async function requestHandoff(call: LedgerCall, by: Signaller): Promise<string> 
 
 /** Returns why typing has to wait. If it can never be done, notes that in the request. */
 async function checkInputBox(journal: ClientJournal, request: Request): Promise<string | undefined> {
-  const [seen, client] = [await lookAt(journal), journal.read()];
+  const seen = await lookAt(journal);
+  const client = journal.read();
   const tooSmall = seen.box && !commandFits(client, request, seen.box);
   request.cannotSubmit = whyNeverSubmits(client, seen.obstacle) ?? (tooSmall ? prose.PANE_TOO_SMALL : undefined);
   return whyKeyboardIsTaken({ ...seen, lastKeyMs: 0 }, Date.now());

@@ -5,7 +5,7 @@ import { REDRAW_MS } from '../core/handoff/limits.ts';
 import { sentOf } from '../core/handoff/machine.ts';
 import { hasLasted } from '../core/handoff/plan.ts';
 import { isRunning } from '../lib/process.ts';
-import { clip, oneLine, printable } from '../lib/text.ts';
+import { clip, oneLine } from '../lib/text.ts';
 import type { Refusal, Round, Submission, Submitter } from './submitter.ts';
 
 /** Has the mod submit the text from inside the client, with no keystroke. The input box stays as it is. */
@@ -54,7 +54,7 @@ export function wakeMod(clientFolder: string): void {
 
 /** Has the mod draw this above the prompt. False if it did not get the text. */
 export function showInMod(clientFolder: string, text: string): boolean {
-  return writeLine(clientFolder, SHOW + clip(oneLine(printable(text)), MAX_SHOWN_LENGTH));
+  return writeLine(clientFolder, SHOW + clip(oneLine(text), MAX_SHOWN_LENGTH));
 }
 
 function writeLine(clientFolder: string, line: string): boolean {

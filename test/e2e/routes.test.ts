@@ -6,6 +6,7 @@ import { until } from '../../src/setup/rehearsal/until.ts';
 import { holdModHelper, holdPrompts, movableClock } from '../support/interference.ts';
 import { journalEvents } from '../support/journal.ts';
 import { KEYS } from '../support/person.ts';
+import { writeMod } from '../support/stage.ts';
 import { bash, gate, LEDGER, ready, restored, supervise, superviseOn } from '../support/supervised.ts';
 import { inTerminal, routesOf, stageWithMod, WITH_MOD } from '../support/terminal.ts';
 
@@ -305,12 +306,9 @@ describe('headless', () => {
     ['where the mod may start no process', 'current'],
   ])('%s no turn is ended', async (_where, release) => {
     const stage = await stageWithMod({}, release);
-    stage.write('guard/.claude-plugin/plugin.json', '{ "name": "guard" }');
-    stage.write('guard/hooks/hooks.json', '{ "modules": ["./guard.js"], "hooks": {} }');
-    const deny = `on('process.spawn', async function* () { return { deny: 'No.' }; })`;
-    stage.write('guard/hooks/guard.js', `export function register(on) { ${deny}; }`);
+    const guard = writeMod(stage, 'guard', `on('process.spawn', async function* () { return { deny: 'No.' }; });`);
     stage.model.script('agent', ready(), { text: 'The answer.' });
-    expect(await runJob(stage, `--plugin-dir=${stage.root}/guard`)).toMatchObject({
+    expect(await runJob(stage, `--plugin-dir=${guard}`)).toMatchObject({
       exitCode: 0,
       stdout: 'The answer.',
     });

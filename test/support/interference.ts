@@ -4,6 +4,7 @@ import { readText } from '../../src/lib/files.ts';
 import { identify } from '../../src/lib/process.ts';
 import type { Stage } from '../../src/setup/rehearsal/stage.ts';
 import { until } from '../../src/setup/rehearsal/until.ts';
+import { writeMod } from './stage.ts';
 
 /** Lets a test move the wall clock of Tidemark's processes, as sleep or a time server would. Call it before launching. */
 export function movableClock(stage: Stage) {
@@ -80,19 +81,16 @@ export function holdPrompts(stage: Stage) {
     '-c',
     `touch ${hold}.reached; while [ -e ${hold} ]; do sleep 0.1; done; sleep 0.3`,
   ]);
-  stage.write('slow/.claude-plugin/plugin.json', '{ "name": "slow" }');
-  stage.write('slow/hooks/hooks.json', '{ "modules": ["./slow.js"], "hooks": {} }');
-  stage.write(
-    'slow/hooks/slow.js',
-    `export function register(on) {
-    on('prompt.submit', async ($, event, next) => {
+  const slow = writeMod(
+    stage,
+    'slow',
+    `on('prompt.submit', async ($, event, next) => {
       if (event.text === 'My own words') await $.process.run(${wait});
       return next(event);
-    });
-  }`,
+    });`,
   );
   // The plugin that is named first hears an event first.
-  const client = `#!/bin/sh\nexec ${stage.env.TIDEMARK_CLAUDE} --plugin-dir=${stage.root}/slow "$@"`;
+  const client = `#!/bin/sh\nexec ${stage.env.TIDEMARK_CLAUDE} --plugin-dir=${slow} "$@"`;
   stage.env.TIDEMARK_CLAUDE = stage.write('slow-claude', client, 0o755);
   return {
     reached: () => until('the prompt', () => existsSync(`${hold}.reached`)),

@@ -33,12 +33,17 @@ export async function testStage({
   return stage;
 }
 
+/** Writes a plugin whose mod runs this code as it registers, and returns its folder. */
+export function writeMod(stage: Stage, name: string, code: string) {
+  stage.write(`${name}/.claude-plugin/plugin.json`, `{ "name": "${name}" }`);
+  stage.write(`${name}/hooks/hooks.json`, '{ "modules": ["./mod.js"], "hooks": {} }');
+  stage.write(`${name}/hooks/mod.js`, `export function register(on) { ${code} }`);
+  return `${stage.root}/${name}`;
+}
+
 /** Writes a plugin that lets no mod run a process, as a policy might, and returns its folder. */
 export function barModProcesses(stage: Stage) {
-  stage.write('guard/.claude-plugin/plugin.json', '{ "name": "guard" }');
-  stage.write('guard/hooks/hooks.json', '{ "modules": ["./guard.js"], "hooks": {} }');
-  stage.write('guard/hooks/guard.js', `export function register(on) { on('process.run', () => ({ deny: 'No.' })); }`);
-  return `${stage.root}/guard`;
+  return writeMod(stage, 'guard', `on('process.run', () => ({ deny: 'No.' }));`);
 }
 
 /** A test that scripts the summary's answer is about a summary in flight, so it always gets one. */

@@ -36,10 +36,14 @@ export function thresholdSaved(value: string, tokens?: number, overruledBy?: str
   return source ? `${saved} In a later launch, ${source} still comes first.` : saved;
 }
 
-type Standing = { reading?: Reading; limits?: Limits; reason?: string | null } & Record<
-  'mode' | 'via' | 'phase',
-  string
->;
+type Standing = {
+  mode: string;
+  via: string;
+  phase: string;
+  reading?: Reading;
+  limits?: Limits;
+  reason?: string | null;
+};
 
 const CEILING_SOURCES = {
   client: 'as Claude Code reports it',

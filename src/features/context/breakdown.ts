@@ -4,7 +4,14 @@ import { sum } from '../../lib/lists.ts';
 import { ASSUMPTIONS, pricesOf } from '../../recorder/cost.ts';
 
 /** A re-read is of a part that was read before, with no edit in between. */
-export type FileCost = { path: string; symbols: string[] } & Record<'tokens' | 'reads' | 'rereads' | 'edits', number>;
+export type FileCost = {
+  path: string;
+  tokens: number;
+  reads: number;
+  rereads: number;
+  edits: number;
+  symbols: string[];
+};
 export type NamedCost = { name: string; tokens: number; uses: number };
 
 /** Lists are largest first. No token is in two of them. */

@@ -51,8 +51,16 @@ export function tasksDir(): string {
 }
 
 function initial(): Task {
-  const unsaved = { session: '', token: '', title: '', project: '', savedAt: '' };
-  return { ...unsaved, delivered: false, parked: false, finished: false };
+  return {
+    session: '',
+    token: '',
+    title: '',
+    project: '',
+    savedAt: '',
+    delivered: false,
+    parked: false,
+    finished: false,
+  };
 }
 
 function step(task: Task, event: Event): { state: Task; actions: 'accepted'[] } {

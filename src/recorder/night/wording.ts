@@ -1,5 +1,5 @@
 // The words that `status`, `review` and the report's page share.
-import { sum } from '../../lib/lists.ts';
+import { present, sum } from '../../lib/lists.ts';
 import { formatDuration, formatTime, MINUTE_MS, plural } from '../../lib/text.ts';
 import type { Work } from '../../session/overview.ts';
 import type { Night, Story } from './gather.ts';
@@ -42,10 +42,10 @@ export function counts(stories: Story[]): string[] {
   const total = (of: (story: Story) => number): number => sum(stories.map(of));
   const [handoffs, compactions] = [total((one) => one.handoffs), total((one) => one.compactions)];
   const [commits, stops] = [total((one) => one.commits.length), total((one) => one.stops.length)];
-  return [
+  return present([
     commits > 0 && plural(commits, 'commit'),
     handoffs > 0 && plural(handoffs, 'handoff'),
     compactions > 0 && plural(compactions, 'other compaction'),
     stops > 0 && `${plural(stops, 'stop')} (${formatDuration(total((one) => one.lostMs))} lost)`,
-  ].filter((part) => typeof part === 'string');
+  ]);
 }

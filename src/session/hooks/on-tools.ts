@@ -46,7 +46,8 @@ async function judgeTurnEnd(journal: ClientJournal): Promise<{ canSubmit: boolea
   // To tmux a moved mouse is a keystroke too. That must not put the handoff off until the turn's end.
   for (const deadline = performance.now() + QUIET_MS; ; await delay(250)) {
     const seen = await lookAt(journal);
-    const [{ box }, taken] = [seen, whyKeyboardIsTaken(seen, Date.now())];
+    const { box } = seen;
+    const taken = whyKeyboardIsTaken(seen, Date.now());
     if (box?.queued) break;
     const isHeld = handoff.offer || ['dialog', 'backgrounded'].includes(readActivity(client));
     if (!isHeld && modCanSubmit(client, seen.obstacle)) return { canSubmit: true };

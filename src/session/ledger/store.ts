@@ -21,13 +21,14 @@ export async function saveLedger(conversation: Conversation, given: LedgerFields
   const { session, transcript, project } = conversation;
   const savedAt = new Date().toISOString();
   const fields = await redactAll(given);
-  const earlier = versionsOf(session).map(({ ledger }) => ledger);
+  const versions = versionsOf(session);
+  const earlier = versions.map(({ ledger }) => ledger);
   // It can be large, and matters only if there is a list to carry.
   const mechanical =
     earlier.some((one) => STANDING_FIELDS.some((name) => one.fields[name])) && readStored(session, 'mechanical');
   const previous = earlier.findLast((ledger) => !mechanical || !wasRewound(ledger, mechanical));
   const agent: StoredLedger = { format: 1, savedAt, session, transcript, project, ...carryForward(fields, previous) };
-  writeLedger(session, agent);
+  writeLedger(session, agent, versions);
   return agent;
 }
 
@@ -45,8 +46,8 @@ function carryForward(given: LedgerFields, previous?: StoredLedger): Pick<Stored
 }
 
 /** If it throws, the previous ledger is intact. */
-export function writeLedger(session: string, ledger: StoredLedger): void {
-  const versions = [...versionsOf(session), { sinceMs: Date.now(), ledger }].slice(-MAX_VERSIONS);
+export function writeLedger(session: string, ledger: StoredLedger, earlier = versionsOf(session)): void {
+  const versions = [...earlier, { sinceMs: Date.now(), ledger }].slice(-MAX_VERSIONS);
   writeStored(session, 'ledger', ledger);
   try {
     writeStored(session, 'versions', { versions });

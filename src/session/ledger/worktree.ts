@@ -4,7 +4,7 @@ import type { Facts } from '../../core/ledger/facts.ts';
 import type { Commit, Worktree } from '../../core/ledger/fields.ts';
 import { isWithin } from '../../core/ledger/paths.ts';
 import type { ChangesSince, FileChange } from '../../core/ledger/receipts.ts';
-import { readText, repositoryRoot, walkFolder } from '../../lib/files.ts';
+import { gitDirOf, readText, repositoryRoot, walkFolder } from '../../lib/files.ts';
 import { logError } from '../../lib/log.ts';
 import { claudeConfigDir } from '../../lib/paths.ts';
 
@@ -46,9 +46,7 @@ type Checkout = { repository: string; branch?: string };
 export function readCheckout(folder: string): Checkout | undefined {
   const root = repositoryRoot(folder);
   if (!root) return undefined;
-  const dotGit = join(root, '.git');
-  const link = statSync(dotGit).isFile() ? /^gitdir: (.*)/.exec(readText(dotGit) ?? '')?.[1] : undefined;
-  const gitDir = link ? resolve(root, link) : dotGit;
+  const gitDir = gitDirOf(root);
   // A worktree goes by the name of the repository that it belongs to.
   const main = /([^/]+?)\/?\.git\/worktrees\/[^/]+$/.exec(gitDir)?.[1];
   const head = readText(join(gitDir, 'HEAD'))?.trim();
@@ -120,11 +118,11 @@ export function git(project: string, ...args: string[]): string[] | undefined {
   // Not execa: hooks run git, and loading it would double their time.
   const { execFileSync } = process.getBuiltinModule('node:child_process');
   try {
-    const limits = { timeout: GIT_TIMEOUT_MS, maxBuffer: 64 * 1024 * 1024 };
     const output = execFileSync('git', [...inert, ...args], {
       cwd: project,
       stdio: ['ignore', 'pipe', 'ignore'],
-      ...limits,
+      timeout: GIT_TIMEOUT_MS,
+      maxBuffer: 64 * 1024 * 1024,
     });
     return `${output}`.split('\0').filter(Boolean);
   } catch (error) {

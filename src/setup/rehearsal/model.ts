@@ -4,8 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { noSummary } from '../../core/texts/instant.ts';
 import * as api from './messages-api.ts';
-import type { Rule } from './refusals.ts';
-import { type RequestBody, refusalOf } from './refusals.ts';
+import { type RequestBody, type Rule, refusalOf } from './refusals.ts';
 
 /** A function may hold its reply back for as long as it likes, to keep the client waiting. */
 export type Step = api.Reply | ((request: api.ModelRequest) => api.Reply | Promise<api.Reply>);
